@@ -1,0 +1,1 @@
+"""Channels, models and stores. Internal: import from `bots`."""

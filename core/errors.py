@@ -1,0 +1,76 @@
+"""Every exception that we raise on purpose.
+
+BotsError
+├── ConfigError        the bot or its settings are wrong; shown without a traceback
+├── RunError           a run cannot go on
+├── StoreError         the database did not take a change; it may later
+│   └── Fenced         another owner has the conversation now
+├── ModelError         the model failed, and asking again will not help
+│   ├── ModelUnavailable
+│   ├── ModelMalformed
+│   └── ModelBlocked
+└── SendError          the platform refused for good
+    ├── SendLater
+    └── SendUnknown
+"""
+
+import traceback
+
+
+class BotsError(Exception):
+    """The base of all our errors."""
+
+
+class ConfigError(BotsError, ValueError):
+    """A mistake in a bot or its settings. The text names the cause and the fix."""
+
+
+class RunError(BotsError):
+    """A run broke a rule of the workflow language, or reached a cap."""
+
+
+class StoreError(BotsError):
+    """The database is unreachable, locked or full."""
+
+
+class Fenced(StoreError):
+    """The claim that this checkpoint was made under has passed to another owner."""
+
+
+class ModelError(BotsError):
+    """The model refused the request itself: a bad key, an unknown name, a 400."""
+
+
+class ModelUnavailable(ModelError):
+    """A passing failure: a 429, a 5xx, a timeout, a dropped connection."""
+
+
+class ModelMalformed(ModelError):
+    """The reply was empty, cut off or unreadable. It is asked for again, a few times."""
+
+
+class ModelBlocked(ModelError):
+    """The provider's filter stopped the prompt or the reply."""
+
+
+class SendError(BotsError):
+    """The message will never be taken. The text is logged, so it holds only an error code."""
+
+
+class SendLater(SendError):
+    """Nothing was delivered. Try again, in `after` seconds if the platform said so."""
+
+    def __init__(self, code: str, after: float | None = None) -> None:
+        super().__init__(code)
+        self.after = after
+
+
+class SendUnknown(SendError):
+    """The request left this process and no answer came, so it may have been delivered."""
+
+
+def for_log(error: BaseException) -> str:
+    """An exception's type and stack without its text, which can quote users or tokens."""
+    frames = traceback.extract_tb(error.__traceback__)
+    stack = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    return f"{type(error).__name__}{stack}"

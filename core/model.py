@@ -1,0 +1,98 @@
+"""What the engine asks of a language model, in no provider's terms."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+FINISH_TASK = "finish_task"
+
+Mode = Literal["single_turn", "task", "chat"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema of type object. It may hold `$defs`."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    args: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    """Ours, set by the engine. A provider's own id travels in `ModelReply.raw`."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    call: ToolCall
+    response: dict[str, Any]
+    """`{"output": value}`, or `{"error": text}` if the call was refused or declined.
+
+    When arguments were refused, `"fields"` also maps each bad field's name to the reason.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One entry of the history.
+
+    A history starts with `user` or `note` and never ends with `model`. A `model` turn with calls
+    is followed by one `tool` turn that holds a result for each, in call order. `user` is what the
+    person typed; `note` is context from the workflow, which providers get in the user's role.
+    """
+
+    role: Literal["user", "note", "model", "tool"]
+    text: str = ""
+    calls: Sequence[ToolCall] = ()
+    results: Sequence[ToolResult] = ()
+    raw: Any = None
+    """The `ModelReply.raw` of this turn, for the current visit only. Any model may have made it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelRequest:
+    agent: str
+    mode: Mode
+    instruction: str
+    history: Sequence[Turn] = ()
+    tools: Sequence[ToolSpec] = ()
+    """In task mode the last one is `finish_task`."""
+    output_schema: dict[str, Any] | None = None
+    """Outside task mode: the final answer's text must be JSON that fits this schema."""
+    labels: Sequence[str] = ()
+    """For a router: the answer should be one of these. The instruction already lists them."""
+    on_text: Callable[[str], None] | None = None
+    """If set, stream, and call this with the whole answer so far."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReply:
+    text: str = ""
+    calls: Sequence[ToolCall] = ()
+    raw: Any = None
+    """JSON that the provider needs back, such as signatures. Stored, never read, by the engine."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Model:
+    """A source of replies. Only `generate` has to be written."""
+
+    name = "custom"
+
+    async def generate(self, request: ModelRequest) -> ModelReply:
+        """Make one attempt, within a time limit. Failures are `ModelError`s; the engine retries."""
+        raise NotImplementedError
+
+    def cannot(self, request: ModelRequest) -> str | None:
+        """Why this model could never serve the agent. Asked at start-up, with no history."""
+        return None
+
+    async def probe(self) -> None:
+        """Check the key and the model's name. Raises `ConfigError` with the fix."""
+
+    async def close(self) -> None:
+        """Release connections. A later `generate` opens new ones."""

@@ -1,0 +1,1 @@
+"""The node kinds. All implement `base.Node`, so they nest freely."""

@@ -1,0 +1,1 @@
+"""Turns inputs into runs, and runs into messages, durably."""

@@ -1,0 +1,157 @@
+"""The contract between the runtime and a chat platform.
+
+A channel translates and nothing more. Commands, permissions, ordering, retries, pacing and every
+fixed text belong to the runtime, so that all channels behave alike.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from core.runtime.inputs import Message, Place, Press, StaffReply
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    body: str
+    markdown: bool = False
+    """False for anything that a user typed, which must be shown as it is."""
+    spans: Sequence[Mapping[str, Any]] = ()
+    """The channel's own formatting of `body`, as JSON. Only `Channel.split` sets it."""
+    contact_button: str | None = None
+    """The label of a share-my-number button to offer. Empty removes the one offered earlier."""
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    data: str
+    """At most 64 ASCII characters, to come back as `Press.data`."""
+    style: Literal["primary", "danger"] | None = None
+    prompt: str = ""
+    """If set, ask the presser this first, and pass on the answer as `Press.reason`."""
+
+    @property
+    def choice(self) -> str:
+        return self.data.rpartition(":")[2]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    """A message with buttons that is edited as its request changes.
+
+    Every string is plain text of any length, and may come from a user or a model. The channel
+    makes the card fit, never at the cost of `notes`, `status` or `buttons`, and shows `shortened`
+    if it cut anything.
+    """
+
+    title: str
+    fields: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()
+    status: str = ""
+    buttons: Sequence[Button] = ()
+    shortened: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """A rate limit: one call each `interval` seconds on average, `burst` at once."""
+
+    key: str
+    interval: float
+    burst: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    key: str
+    """The same each time the platform delivers this, and different for anything else."""
+    input: Message | Press | StaffReply
+    addressed: bool = True
+    """False for a group message that does not name the bot: it counts only mid-conversation."""
+
+
+class Host(Protocol):
+    """What the runtime offers a channel."""
+
+    @property
+    def commands(self) -> Mapping[str, str]:
+        """Each command, without its slash, and a line about it for a menu."""
+
+    async def receive(self, *incoming: Incoming) -> None:
+        """Commit these, in order. Acknowledge them to the platform only once this has returned.
+
+        Repeats, presses with unknown data and replies to unknown messages are harmless.
+        Raises `StoreError` if the platform has to deliver them again.
+        """
+
+    async def leads(self, job: str) -> bool:
+        """Whether this replica is the one that does `job` for now. Ask before each round."""
+
+
+class Channel(ABC):
+    name: str
+
+    staff: Place | None = None
+    """Where requests for staff go, if this channel has such a place."""
+
+    approvers: Sequence[str] = ()
+    """The users and groups who may decide there. Empty means anyone in that chat."""
+
+    @abstractmethod
+    async def start(self, host: Host) -> str:
+        """Check the credentials, begin receiving, and say in one line what is connected.
+
+        Raises `ConfigError`, naming the setting, within seconds.
+        """
+
+    @abstractmethod
+    async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
+        """Make one attempt to post, and return the new message's ref, unique within its chat.
+
+        `key` is an opaque id of this message. `again` says that an earlier attempt may have
+        worked, so a channel that can look for it should. Failures are `SendError`s.
+        """
+
+    @abstractmethod
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        """Make a message that `send` posted show this card instead. Fails as `send` does."""
+
+    def under(self, place: Place, ref: str) -> Place:
+        """The place for replies to the message `ref`."""
+        return Place(place.channel, place.chat, ref)
+
+    def split(self, text: Text) -> Sequence[Text]:
+        """Render `text` as parts that each fit one message. Never fails and drops no words."""
+        return [text]
+
+    def paces(self, place: Place) -> Sequence[Pace]:
+        """The limits that a send or an edit counts against, narrowest first."""
+        return ()
+
+    async def in_group(self, user: str, group: str) -> bool:
+        """Whether `group` names a group that has this user. `SendError` if that is unknown."""
+        return False
+
+    def problem(self) -> str | None:
+        """Why the channel is not receiving right now, if it is not."""
+        return None
+
+    # The next three are cosmetic: the runtime calls them in the background and ignores failures.
+
+    async def answer(self, press: Press, text: str) -> None:
+        """Close a press, telling the presser alone `text` unless it is empty."""
+        return
+
+    async def typing(self, place: Place) -> None:
+        """Show for a few seconds that an answer is coming."""
+        return
+
+    async def draft(self, place: Place, text: str) -> None:
+        """Preview an unfinished answer, which a later `send` replaces."""
+        return
+
+    async def close(self) -> None:
+        """Stop receiving and release connections. Safe after a failed `start`."""
+        return

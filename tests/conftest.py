@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+
+OURS = ("BOTS_", "TELEGRAM_", "SLACK_", "GEMINI_", "GOOGLE_", "OPENAI_")
+
+# A developer's own tokens must never reach a test, or it could call a live service.
+for name in list(os.environ):
+    if name.startswith(OURS) and not name.startswith("BOTS_TEST_"):
+        del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Run in an empty folder, and undo whatever a `.env` there adds to the environment."""
+    monkeypatch.chdir(tmp_path)
+    before = dict(os.environ)
+    yield
+    for name in [name for name in os.environ if name.startswith(OURS) and name not in before]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Third-party payloads that the fakes and adapters are checked against."""
+    folder = os.environ.get("BOTS_TEST_SAMPLES")
+    if not folder:
+        pytest.skip("BOTS_TEST_SAMPLES does not name a folder of third-party payloads")
+    return Path(folder)
