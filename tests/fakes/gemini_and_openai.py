@@ -1,0 +1,134 @@
+"""What the two model fakes share: the script, the record of calls, delays, holds and outages."""
+
+import asyncio
+import inspect
+import json
+from collections import deque
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from core.model import ModelReply, ModelRequest, ToolCall
+
+
+class Refusal(Exception):
+    """The request breaks a rule of the real service."""
+
+    def __init__(self, message, status=400):
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass
+class Verbatim:
+    """A scripted reply that is sent exactly as given: text, or an object as JSON."""
+
+    body: str | dict
+    status: int = 200
+
+
+@dataclass
+class Received:
+    path: str
+    body: dict
+    request: ModelRequest
+    """The body in no provider's terms, as a brain gets it. Notes arrive as `user` turns."""
+
+
+class FakeModelServer:
+    """Answers from the script, and from `brain(request)` once the script is empty.
+
+    A reply is a string, a `ToolCall`, a list of calls, a `ModelReply`, a `Verbatim`, an HTTP
+    status to fail with, or `DROP` to cut the connection.
+    """
+
+    DROP = object()
+    key = "fake-model-key-0123456789"
+
+    def __init__(self, *replies, brain=None, delay=0.0, record=True):
+        self.script = deque(replies)
+        self.brain = brain
+        self.delay = delay
+        self.outage = None
+        """While set, the reply to every call: a status such as 503, or `DROP`."""
+        self.requests = [] if record else deque(maxlen=1)
+        self.calls = 0
+        self.refusals = []
+        self.held = 0
+        self._gate = asyncio.Event()
+        self._gate.set()
+
+    def hold(self):
+        """Keep calls open, counted in `held`, until `release`."""
+        self._gate.clear()
+
+    def release(self):
+        self._gate.set()
+
+    async def __aenter__(self):
+        app = web.Application(client_max_size=20 << 20)
+        app.router.add_route("*", "/{path:.*}", self._handle)
+        # A caller that dies while it is held must not use up a scripted reply.
+        self._runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        )
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self.root = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    async def _handle(self, http):
+        try:
+            return await self.serve(http)
+        except Refusal as refusal:
+            self.refusals.append(str(refusal))
+            return self.error(refusal.status, str(refusal))
+
+    async def answer(self, http, body, request, render):
+        """Choose the reply to a valid request. `render` puts a `ModelReply` on the wire."""
+        self.calls += 1
+        self.requests.append(Received(http.path, body, request))
+        self.held += 1
+        try:
+            await self._gate.wait()
+        finally:
+            self.held -= 1
+        if self.delay:
+            await asyncio.sleep(self.delay)
+        reply = self.outage or (self.script.popleft() if self.script else self._think(request))
+        if inspect.isawaitable(reply):
+            reply = await reply
+        match reply:
+            case self.DROP:
+                http.transport.abort()
+                return web.Response()
+            case int():
+                return self.error(reply, "Scripted failure.")
+            case Verbatim(body=sent, status=status):
+                text = sent if isinstance(sent, str) else json.dumps(sent)
+                kind = "text/event-stream" if text.startswith("data:") else "application/json"
+                return web.Response(text=text, status=status, content_type=kind)
+            case str():
+                reply = ModelReply(text=reply)
+            case ToolCall():
+                reply = ModelReply(calls=[reply])
+            case list():
+                reply = ModelReply(calls=reply)
+        return render(reply)
+
+    def _think(self, request):
+        if self.brain is None:
+            raise Refusal("The fake's script is empty and it has no brain.")
+        return self.brain(request)
+
+
+def events(chunks, end=""):
+    text = "".join(f"data: {json.dumps(chunk)}\r\n\r\n" for chunk in chunks)
+    return web.Response(text=text + end, content_type="text/event-stream")
+
+
+def pieces(text, size=24):
+    return [text[start : start + size] for start in range(0, len(text), size)]
