@@ -1,0 +1,156 @@
+"""Slack as a `Channel`: its settings, its life cycle and its two transports."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from aiohttp import web
+from slack_sdk.signature import SignatureVerifier
+
+from adapters.slack import checks
+from adapters.slack.api import Api
+from adapters.slack.manifest import WEBHOOK
+from adapters.slack.payloads import NAME, PREFIX, Reader
+from adapters.slack.receive import NOT_TAKEN, Receiver
+from adapters.slack.send import Sender
+from adapters.slack.socket_mode import SocketMode
+from adapters.slack.text import markdown_pieces, pieces
+from core.errors import ConfigError, SendError, SendLater
+from core.runtime.channel import Card, Channel, Host, Pace, Text
+from core.runtime.inputs import Place, Press
+
+START_SECONDS = 10.0
+GROUP_SECONDS = 60.0
+"""How long a user group's members are remembered."""
+
+
+class SlackChannel(Channel):
+    name = NAME
+    command_prefix = PREFIX  # Slack keeps a message that starts with a slash for itself.
+
+    def __init__(
+        self,
+        *,
+        bot_token: str,
+        api_url: str,
+        app_token: str | None = None,
+        signing_secret: str | None = None,
+        approval_channel: str | None = None,
+        approvers: Sequence[str] = (),
+    ) -> None:
+        self._app_token = (app_token or "").strip() or None
+        secret = (signing_secret or "").strip()
+        if not (self._app_token or secret):
+            raise ConfigError(
+                "SLACK_BOT_TOKEN is set, but Slack has no way to reach the bot. Set "
+                "SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
+            )
+        tokens = {"SLACK_BOT_TOKEN": bot_token, "SLACK_APP_TOKEN": self._app_token}
+        checks.check_shapes(tokens, approval_channel, approvers)
+        self.staff = Place(NAME, approval_channel) if approval_channel else None
+        self.approvers = tuple(approvers)
+        self._staff_chat = approval_channel
+        self._bot_token = bot_token
+        self._api_url = api_url
+        self._verifier = None if self._app_token else SignatureVerifier(secret)
+        self._groups: dict[str, tuple[float, frozenset[str]]] = {}
+        self._api: Api | None = None
+        self._sender: Sender | None = None
+        self._receiver: Receiver | None = None
+        self._socket: SocketMode | None = None
+
+    async def start(self, host: Host) -> str:
+        api = self._api = Api(self._bot_token, self._api_url)
+        deadline = asyncio.get_running_loop().time() + START_SECONDS
+        try:
+            with checks.trying("SLACK_BOT_TOKEN"):
+                async with asyncio.timeout_at(deadline):
+                    bot, who, _ = await checks.identify(api)
+            self._sender = Sender(api, bot)
+            self._receiver = Receiver(api, host, Reader(bot, self._staff_chat))
+            if self._app_token:
+                self._socket = SocketMode(api, self._app_token, self._receiver)
+                with checks.trying("SLACK_APP_TOKEN"):
+                    async with asyncio.timeout_at(deadline):
+                        await self._socket.start()
+        except BaseException:
+            await self.close()
+            raise
+        line = f"Slack: {who}, over {'Socket Mode' if self._socket else f'HTTP at {WEBHOOK}'}"
+        if not self.staff:
+            return line
+        deciders = ", ".join(self.approvers) or "anyone in that channel (SLACK_APPROVERS is unset)"
+        return f"{line}; requests go to {self.staff.chat}, where {deciders} may approve"
+
+    async def close(self) -> None:
+        socket, api = self._socket, self._api
+        self._api = self._sender = self._receiver = self._socket = None
+        if socket:
+            await socket.close()
+        if api:
+            await api.close()
+
+    def problem(self) -> str | None:
+        if not self._receiver:
+            return "Slack is not connected"
+        return self._socket.problem() if self._socket else None
+
+    def routes(self) -> list[web.RouteDef]:
+        """What the HTTP listener must serve, which is nothing in Socket Mode."""
+        return [web.post(WEBHOOK, self._webhook)] if self._verifier else []
+
+    async def _webhook(self, request: web.Request) -> web.Response:
+        body = await request.read()
+        if not self._receiver:
+            return web.Response(status=NOT_TAKEN)
+        if not (self._verifier and self._verifier.is_valid_request(body, request.headers)):
+            return web.Response(status=401)
+        answer = await self._receiver.dispatch(body=body.decode(), headers=dict(request.headers))
+        kind = "application/json" if answer.body else "text/plain"
+        return web.Response(status=answer.status, text=answer.body, content_type=kind)
+
+    async def diagnose(self) -> list[tuple[bool, str]]:
+        """Whether each setting works, with the fix if not. Safe beside a running server."""
+        api = Api(self._bot_token, self._api_url)
+        try:
+            return await checks.diagnose(api, self._app_token, self._staff_chat, self.approvers)
+        finally:
+            await api.close()
+
+    def split(self, text: Text) -> Sequence[Text]:
+        cut = markdown_pieces if text.markdown else pieces
+        return [Text(part, text.markdown) for part in cut(text.body)] or [Text("")]
+
+    def paces(self, place: Place) -> Sequence[Pace]:
+        return (Pace(f"{NAME}:{place.chat}", interval=1.0, burst=3),)
+
+    async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
+        return await self._sending().send(place, content, key, again)
+
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        await self._sending().edit(place, ref, card)
+
+    async def answer(self, press: Press, text: str) -> None:
+        if text:
+            await self._sending().whisper(press, text)
+
+    async def in_group(self, user: str, group: str) -> bool:
+        if not group.startswith("S"):
+            return False
+        expires, members = self._groups.get(group, (0.0, frozenset()))
+        if time.monotonic() >= expires:
+            if not self._api:
+                raise SendLater("not_connected")
+            try:
+                members = await checks.group_members(self._api, group)
+            except SendError as error:
+                if str(error) != "no_such_subteam":
+                    raise
+                members = frozenset()
+            self._groups[group] = time.monotonic() + GROUP_SECONDS, members
+        return user in members
+
+    def _sending(self) -> Sender:
+        if not self._sender:
+            raise SendLater("not_connected")
+        return self._sender

@@ -1,0 +1,130 @@
+"""Whether the settings work, and the fix if they do not. Nothing here posts or takes events."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from adapters.slack.api import BAD_TOKEN, Api
+from adapters.slack.manifest import SCOPES
+from core.errors import ConfigError, SendError
+
+Finding = tuple[bool, str]
+
+_WHERE = {
+    "SLACK_BOT_TOKEN": "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions.",
+    "SLACK_APP_TOKEN": "Under the app's Basic Information, make an app-level token (xapp-…) with "
+    "the scope connections:write, and turn on Socket Mode.",
+}
+_WRONG_TOKEN = BAD_TOKEN | {"not_allowed_token_type", "missing_scope"}
+_UNREACHED = "Check the network, any proxy, and SLACK_API_URL, which must end in /api/."
+
+
+def check_shapes(tokens: dict[str, str | None], chat: str | None, approvers: Sequence[str]) -> None:
+    for setting, token in tokens.items():
+        if token is not None and not re.fullmatch(r"[!-~]+", token.strip()):
+            raise ConfigError(f"{setting} does not look like a token. {_WHERE[setting]}")
+    if chat and not re.fullmatch(r"[CGD][A-Z0-9_]+", chat):
+        raise ConfigError(
+            f"SLACK_APPROVAL_CHANNEL must be a channel's id, such as C0123ABCDEF, not {chat!r}. "
+            "It is at the bottom of the channel's details."
+        )
+    for approver in approvers:
+        if not re.fullmatch(r"[UWS][A-Z0-9_]+", approver):
+            raise ConfigError(
+                f"SLACK_APPROVERS takes ids of users (U…) and user groups (S…), not {approver!r}. "
+                'Use "Copy member ID" in a profile, or "Copy group ID".'
+            )
+
+
+@contextmanager
+def trying(setting: str) -> Iterator[None]:
+    """Turn a failure to use the token in `setting` into a `ConfigError` with the fix."""
+    try:
+        yield
+    except (SendError, TimeoutError) as error:
+        code = str(error) or "timeout"
+        if code in _WRONG_TOKEN:
+            raise ConfigError(f"Slack refused {setting} ({code}). {_WHERE[setting]}") from None
+        fix = "Try again in a minute." if code == "ratelimited" else _UNREACHED
+        raise ConfigError(f"Cannot check {setting} with Slack ({code}). {fix}") from None
+
+
+async def identify(api: Api) -> tuple[str, str, set[str] | None]:
+    """The bot's user id, a phrase that names it, and its scopes if Slack lists them."""
+    with api.calling() as slack:
+        me = await slack.auth_test()
+    if not me["bot_id"]:
+        raise SendError("not_allowed_token_type")
+    listed = me.headers.get("x-oauth-scopes")
+    scopes = None if listed is None else {scope.strip() for scope in listed.split(",")}
+    return me["user_id"], f"@{me['user']} in {me['team']}", scopes
+
+
+async def group_members(api: Api, group: str) -> frozenset[str]:
+    with api.calling() as slack:
+        return frozenset((await slack.usergroups_users_list(usergroup=group))["users"] or ())
+
+
+async def diagnose(
+    api: Api, app_token: str | None, chat: str | None, approvers: Sequence[str]
+) -> list[Finding]:
+    try:
+        with trying("SLACK_BOT_TOKEN"):
+            _, who, scopes = await identify(api)
+    except ConfigError as error:
+        return [(False, str(error)), *await _app_token(api, app_token)]
+    found = [(True, f"SLACK_BOT_TOKEN belongs to {who}."), *await _app_token(api, app_token)]
+    if scopes is not None:
+        found.append(_scopes(scopes))
+    if chat:
+        found.append(await _membership(api, chat))
+    return found + [await _group(api, group) for group in approvers if group.startswith("S")]
+
+
+async def _app_token(api: Api, token: str | None) -> list[Finding]:
+    if not token:
+        return []
+    try:
+        # The URL is never opened: a second socket would take the server's events.
+        with trying("SLACK_APP_TOKEN"), api.calling() as slack:
+            await slack.apps_connections_open(app_token=token)
+    except ConfigError as error:
+        return [(False, str(error))]
+    return [(True, "SLACK_APP_TOKEN can open a socket.")]
+
+
+def _scopes(granted: set[str]) -> Finding:
+    missing = [f"{scope} (to {use})" for scope, use in SCOPES.items() if scope not in granted]
+    if not missing:
+        return True, "The Slack app has every scope it needs."
+    fix = "Add each under OAuth & Permissions, then reinstall the app."
+    return False, f"The Slack app lacks {', '.join(missing)}. {fix}"
+
+
+async def _membership(api: Api, chat: str) -> Finding:
+    try:
+        # Only a member may read, so this needs no scope for listing channels.
+        with api.calling() as slack:
+            await slack.conversations_history(channel=chat, limit=1)
+    except SendError as error:
+        fix = {
+            "not_in_channel": "Type /invite there and choose the bot.",
+            "channel_not_found": "Check the id; if the channel is private, /invite the bot.",
+            "missing_scope": "Add channels:history and groups:history, then reinstall the app.",
+        }.get(str(error), _UNREACHED)
+        return False, f"The bot cannot read SLACK_APPROVAL_CHANNEL {chat} ({error}). {fix}"
+    return True, f"The bot is in SLACK_APPROVAL_CHANNEL {chat}."
+
+
+async def _group(api: Api, group: str) -> Finding:
+    try:
+        members = await group_members(api, group)
+    except SendError as error:
+        fix = {
+            "no_such_subteam": 'Use "Copy group ID" under People, User groups.',
+            "missing_scope": "Add usergroups:read, then reinstall the app.",
+        }.get(str(error), _UNREACHED)
+        return False, f"Cannot read the group {group} in SLACK_APPROVERS ({error}). {fix}"
+    if not members:
+        return False, f"The group {group} in SLACK_APPROVERS is empty. Add the people who approve."
+    return True, f"The group {group} in SLACK_APPROVERS has {len(members)} member(s)."

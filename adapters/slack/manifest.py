@@ -1,0 +1,48 @@
+"""The Slack app that the adapter needs: these scopes and events, and no others."""
+
+import re
+from typing import Any
+
+WEBHOOK = "/webhooks/slack"
+COMMAND = "/bots"
+
+SCOPES = {
+    "app_mentions:read": "hear mentions",
+    "channels:history": "read thread replies in public channels",
+    "chat:write": "post and edit messages",
+    "commands": f"offer {COMMAND}",
+    "groups:history": "read thread replies in private channels",
+    "im:history": "read direct messages",
+    "im:write": f"answer {COMMAND} in a direct message",
+    "usergroups:read": "check approver groups",
+}
+EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")
+
+
+def manifest(name: str, public_url: str | None = None) -> dict[str, Any]:
+    """An app manifest: for Socket Mode, or for HTTP if the server has a `public_url`."""
+    url = public_url.rstrip("/") + WEBHOOK if public_url else None
+    request_url = {"request_url": url} if url else {}
+    handle = re.sub(r"[^a-z0-9._-]+", "-", name.lower()).strip("-")[:80] or "bot"
+    command = {
+        "command": COMMAND,
+        "description": "Control your direct conversation with the bot",
+        "usage_hint": "help | start | status | cancel | human | forget",
+        "should_escape": False,
+    }
+    return {
+        "display_information": {"name": name.strip()[:35] or handle},
+        "features": {
+            # Without these two, Slack shows no box for writing to the bot.
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "bot_user": {"display_name": handle, "always_online": True},
+            "slash_commands": [command | ({"url": url} if url else {})],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": list(EVENTS), **request_url},
+            "interactivity": {"is_enabled": True, **request_url},
+            "socket_mode_enabled": url is None,
+            "token_rotation_enabled": False,
+        },
+    }

@@ -1,0 +1,124 @@
+"""Bolt's listeners. Each commits an input and returns, and only then is Slack acknowledged."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic import ValidationError
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
+from slack_bolt.authorization import AuthorizeResult
+
+from adapters.slack.api import SILENT, Api
+from adapters.slack.payloads import Click, Command, Reader, Submission
+from adapters.slack.render import REASON, Json, reason_modal
+from core.errors import for_log
+from core.runtime.channel import Host, Incoming
+
+log = logging.getLogger("bots.slack")
+
+NOT_TAKEN = 503
+_ACK_SECONDS = 2.5
+
+
+class Receiver:
+    def __init__(self, api: Api, host: Host, reader: Reader) -> None:
+        self._api = api
+        self._host = host
+        self._reader = reader
+        self._turn = asyncio.Lock()
+        self._waiting: tuple[list[Incoming], asyncio.Task[None]] | None = None
+
+        # With `authorize`, Bolt calls nothing before a listener, so listeners start in order of
+        # arrival. It also keeps SLACK_CLIENT_ID in the environment from switching it to OAuth.
+        async def authorize() -> AuthorizeResult:
+            return AuthorizeResult(enterprise_id=None, team_id=None, bot_user_id=reader.bot)
+
+        app = self._app = AsyncApp(
+            name="bots.slack.sdk",
+            logger=SILENT,
+            client=api.client,
+            authorize=authorize,
+            process_before_response=True,
+            request_verification_enabled=False,  # Done before the body is parsed.
+        )
+        anything = re.compile("")
+        app.event(re.compile("^(message|app_mention)$"))(self._listener(self._event))
+        app.block_action(anything)(self._listener(self._click))
+        app.view_submission(REASON)(self._listener(self._submission))
+        app.command(anything)(self._listener(self._command))
+
+    async def dispatch(self, **request: Any) -> BoltResponse:
+        """Answer `NOT_TAKEN` if another try could work, and 200 to everything else.
+
+        That is the catch-all: a payload we cannot use would be no better the second time, and
+        Slack turns off an app that fails too many.
+        """
+        try:
+            response = await self._app.async_dispatch(AsyncBoltRequest(**request))
+            if response.status in (200, NOT_TAKEN):
+                return response
+        except Exception as error:
+            log.warning("Skipped a Slack payload that cannot be read: %s", for_log(error))
+        return BoltResponse(status=200)
+
+    def _listener(
+        self, read: Callable[[Json], Awaitable[Incoming | None]]
+    ) -> Callable[..., Awaitable[BoltResponse]]:
+        async def listener(body: Json) -> BoltResponse:
+            try:
+                try:
+                    incoming = await read(body)
+                except ValidationError:
+                    log.debug("Skipped a Slack payload of a kind that we do not use")
+                    incoming = None
+                if incoming:
+                    await self._commit(incoming)
+            except Exception as error:
+                # Slack sends an event again, and shows whoever clicked that it did not work.
+                log.warning("Left a Slack payload unacknowledged: %s", for_log(error))
+                return BoltResponse(status=NOT_TAKEN)
+            return BoltResponse(status=200)
+
+        return listener
+
+    async def _event(self, body: Json) -> Incoming | None:
+        return self._reader.event(body["event"], self._host.commands)
+
+    async def _click(self, body: Json) -> Incoming | None:
+        click = Click.model_validate(body)
+        if not click.prompt:
+            return click.incoming()
+        # A trigger lasts three seconds, so this cannot go through the inbox.
+        view = reason_modal(click.label, click.prompt, click.origin.model_dump_json())
+        with self._api.calling() as slack:
+            async with asyncio.timeout(_ACK_SECONDS):
+                await slack.views_open(trigger_id=click.trigger_id, view=view)
+        return None
+
+    async def _submission(self, body: Json) -> Incoming:
+        return Submission.model_validate(body).incoming()
+
+    async def _command(self, body: Json) -> Incoming:
+        # It can be typed anywhere but in a thread, so it always means the direct conversation.
+        command = Command.model_validate(body)
+        with self._api.calling() as slack:
+            async with asyncio.timeout(_ACK_SECONDS):
+                opened = await slack.conversations_open(users=command.user_id)
+            return command.incoming(self._reader.bot, opened["channel"]["id"])
+
+    async def _commit(self, incoming: Incoming) -> None:
+        """Listeners overlap, so commits take turns, and whatever waits goes in the next as one."""
+        if self._waiting is None:
+            batch: list[Incoming] = []
+            self._waiting = batch, asyncio.create_task(self._write(batch))
+        batch, written = self._waiting
+        batch.append(incoming)
+        await asyncio.shield(written)
+
+    async def _write(self, batch: list[Incoming]) -> None:
+        async with self._turn:
+            self._waiting = None
+            await self._host.receive(*batch)

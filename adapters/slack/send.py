@@ -1,0 +1,81 @@
+"""Posting and editing, one attempt at a time."""
+
+import logging
+
+from adapters.slack.api import Api
+from adapters.slack.render import Json, card_message, text_message
+from core.errors import SendError
+from core.runtime.channel import Card, Text
+from core.runtime.inputs import Place, Press
+
+log = logging.getLogger("bots.slack")
+
+_MARK = "bots_message"
+_BAD_BLOCKS = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+_PAGES = 5
+
+
+class Sender:
+    def __init__(self, api: Api, bot: str) -> None:
+        self._api = api
+        self._bot = bot
+
+    async def send(self, place: Place, content: Text | Card, key: str, again: bool) -> str:
+        mark = {"event_type": _MARK, "event_payload": {"key": key}}
+        if again and (ref := await self._find(place, mark)):
+            return ref
+        if isinstance(content, Card):
+            return await self._post(place, card_message(content), mark)
+        if content.markdown:
+            try:
+                return await self._post(place, text_message(content.body, markdown=True), mark)
+            except SendError as error:
+                # Slack expands Markdown into blocks, by rules of its own, and may refuse those.
+                if str(error) not in _BAD_BLOCKS:
+                    raise
+        return await self._post(place, text_message(content.body, markdown=False), mark)
+
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        with self._api.calling() as slack:
+            await slack.chat_update(channel=place.chat, ts=ref, **card_message(card))
+
+    async def whisper(self, press: Press, text: str) -> None:
+        with self._api.calling() as slack:
+            await slack.chat_postEphemeral(
+                channel=press.place.chat,
+                thread_ts=press.place.thread or None,
+                user=press.user,
+                **text_message(text, markdown=False),
+            )
+
+    async def _post(self, place: Place, message: Json, mark: Json) -> str:
+        with self._api.calling() as slack:
+            posted = await slack.chat_postMessage(
+                channel=place.chat,
+                thread_ts=place.thread or None,
+                metadata=mark,
+                unfurl_links=False,
+                unfurl_media=False,
+                **message,
+            )
+            return str(posted.data["ts"])  # type: ignore[call-overload]
+
+    async def _find(self, place: Place, mark: Json) -> str | None:
+        """The earlier post with this mark. If we cannot tell, a duplicate beats silence."""
+        query: Json = {"channel": place.chat, "include_all_metadata": True, "limit": 200}
+        try:
+            with self._api.calling() as slack:
+                for _ in range(_PAGES):
+                    if place.thread:
+                        page = await slack.conversations_replies(ts=place.thread, **query)
+                    else:
+                        page = await slack.conversations_history(**query)
+                    for message in page["messages"] or ():
+                        if message.get("metadata") == mark and message.get("user") == self._bot:
+                            return str(message["ts"])
+                    query["cursor"] = (page["response_metadata"] or {}).get("next_cursor")
+                    if not query["cursor"]:
+                        break
+        except SendError as error:
+            log.warning("Cannot look for an earlier Slack post (%s); posting again", error)
+        return None

@@ -1,0 +1,131 @@
+"""Socket Mode's connection, which feeds envelopes to Bolt.
+
+The SDK's own client is not used, for three reasons. It retries a failed connection for ever with
+the same spent URL. It takes up to five seconds to notice a dropped socket. And it closes a socket
+before opening the next, so that clicks, which Slack never sends again, fall in the gap.
+"""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from aiohttp import ClientError, ClientWebSocketResponse, ClientWSTimeout, WSMsgType
+
+from adapters.slack.api import Api
+from adapters.slack.receive import Receiver
+from core.errors import SendError, SendLater
+
+log = logging.getLogger("bots.slack")
+
+_HEARTBEAT_SECONDS = 10.0
+_HELLO_SECONDS = 5.0
+_DRAIN_SECONDS = 3.0
+_LONGEST_WAIT = 30.0
+
+
+class SocketMode:
+    def __init__(self, api: Api, app_token: str, receiver: Receiver) -> None:
+        self._api = api
+        self._app_token = app_token
+        self._receiver = receiver
+        self._sockets: set[ClientWebSocketResponse] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._failure = ""
+
+    async def start(self) -> None:
+        """Connect once, or raise `SendError`. From then on it reconnects by itself."""
+        _spawn(self._tasks, self._stay_connected(await self._connect()))
+
+    def problem(self) -> str | None:
+        if any(not socket.closed for socket in self._sockets):
+            return None
+        return f"Slack's socket is down{self._failure}; reconnecting"
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _connect(self) -> asyncio.Event:
+        """Open a socket, and return an event that is set when it needs replacing."""
+        with self._api.calling() as slack:
+            opened = await slack.apps_connections_open(app_token=self._app_token)
+            socket = await self._api.session.ws_connect(
+                opened["url"],
+                proxy=slack.proxy,
+                heartbeat=_HEARTBEAT_SECONDS,
+                timeout=ClientWSTimeout(ws_close=1.0),
+            )
+            try:
+                if (await socket.receive(_HELLO_SECONDS)).type is not WSMsgType.TEXT:
+                    raise SendLater("no_hello")
+            except BaseException:
+                await socket.close()
+                raise
+        spent = asyncio.Event()
+        self._sockets.add(socket)
+        self._failure = ""
+        _spawn(self._tasks, self._read(socket, spent))
+        return spent
+
+    async def _stay_connected(self, spent: asyncio.Event) -> None:
+        wait = 0.0
+        while True:
+            since = time.monotonic()
+            await spent.wait()
+            if time.monotonic() - since > 1:
+                wait = 0.0
+            await asyncio.sleep(wait)
+            wait = min(wait * 2 + 0.1, _LONGEST_WAIT)
+            try:
+                spent = await self._connect()
+            except SendError as error:
+                log.warning("Cannot reconnect to Slack (%s); trying again", error)
+                self._failure = f" ({error})"
+                if isinstance(error, SendLater):
+                    wait = max(wait, error.after or 0)
+
+    async def _read(self, socket: ClientWebSocketResponse, spent: asyncio.Event) -> None:
+        """Serve a socket until Slack closes it, which it does soon after a `disconnect` frame."""
+        handling: set[asyncio.Task[None]] = set()
+        try:
+            async for frame in socket:
+                envelope = _parse(frame.data) if frame.type is WSMsgType.TEXT else {}
+                if envelope.get("type") == "disconnect":
+                    spent.set()
+                elif "envelope_id" in envelope:
+                    _spawn(handling, self._handle(socket, envelope))
+        finally:
+            self._sockets.discard(socket)
+            spent.set()
+            try:
+                if handling:
+                    await asyncio.wait(handling, timeout=_DRAIN_SECONDS)
+            finally:
+                for task in handling:
+                    task.cancel()
+                await socket.close()
+
+    async def _handle(self, socket: ClientWebSocketResponse, envelope: dict[str, Any]) -> None:
+        response = await self._receiver.dispatch(mode="socket_mode", body=envelope.get("payload"))
+        if response.status == 200:
+            with suppress(ClientError, OSError):  # Slack sends it again, which is harmless.
+                await socket.send_json({"envelope_id": envelope["envelope_id"]})
+
+
+def _parse(frame: str) -> dict[str, Any]:
+    try:
+        envelope = json.loads(frame)
+    except (ValueError, RecursionError):
+        return {}
+    return envelope if isinstance(envelope, dict) else {}
+
+
+def _spawn(tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(work)
+    tasks.add(task)
+    task.add_done_callback(tasks.discard)
