@@ -1,0 +1,162 @@
+"""Calls to the Bot API. Results are plain JSON, and every failure is a `SendError` with a code."""
+
+import logging
+import urllib.request
+import warnings
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+from telegram import Bot, error
+from telegram.request import BaseRequest, RequestData
+
+from core.errors import SendError, SendLater, SendUnknown
+
+TIMEOUT = 15.0
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+# Telegram's descriptions can quote what was sent, so only these codes are passed on.
+CODES = {
+    "not modified": "not_modified",
+    "thread not found": "no_topic",
+    "topic_closed": "no_topic",
+    "topic_deleted": "no_topic",
+    "chat not found": "no_chat",
+    "message to edit not found": "no_message",
+    "blocked": "blocked",
+    "webhook": "webhook",
+    "entit": "bad_entities",
+    "url": "bad_entities",
+    "too long": "too_long",
+}
+
+# These two log the token, and whole requests and replies. Unlike a level, a filter stays in force
+# however logging is configured later.
+for _name in ("telegram.Bot", "telegram.request.BaseRequest"):
+    logging.getLogger(_name).addFilter(lambda _: False)
+
+
+class Moved(SendError):
+    """The group became a supergroup, which has the id `chat`."""
+
+    def __init__(self, chat: str) -> None:
+        super().__init__("migrated")
+        self.chat = chat
+
+
+class Transport(BaseRequest):
+    """aiohttp under python-telegram-bot, whose own httpx pool slows down with concurrent calls."""
+
+    def __init__(self, api_url: str) -> None:
+        self._session: aiohttp.ClientSession | None = None
+        # aiohttp's `trust_env` would look this up in a thread on every call.
+        url = urlsplit(api_url)
+        direct = url.scheme != "https" or urllib.request.proxy_bypass(url.netloc)
+        self._proxy = None if direct else urllib.request.getproxies().get("https")
+
+    @property
+    def read_timeout(self) -> float:
+        return TIMEOUT
+
+    async def initialize(self) -> None:
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=256), headers=FORM, proxy=self._proxy
+        )
+
+    async def shutdown(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await session.close()
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: Any = TIMEOUT,
+        write_timeout: Any = None,
+        connect_timeout: Any = None,
+        pool_timeout: Any = None,
+    ) -> tuple[int, bytes]:
+        if self._session is None:
+            raise SendLater("closed")
+        body = request_data.url_encoded_parameters().encode() if request_data else b""
+        # Connecting gives up first, so that a request which never left is known as such.
+        timeout = aiohttp.ClientTimeout(total=read_timeout, connect=read_timeout * 0.75)
+        try:
+            async with self._session.request(
+                method, url, data=body, timeout=timeout, allow_redirects=False
+            ) as response:
+                status, payload = response.status, await response.read()
+        except (
+            aiohttp.ClientConnectorError,
+            aiohttp.ClientHttpProxyError,
+            aiohttp.ConnectionTimeoutError,
+            aiohttp.InvalidURL,
+        ):
+            raise SendLater("unreachable") from None
+        except (aiohttp.ClientError, OSError):
+            raise SendUnknown("no_answer") from None
+        if status >= 500:
+            raise SendLater(f"http_{status}")
+        return status, payload
+
+
+class Api:
+    """One bot's connection, usable between `open` and `close`."""
+
+    def __init__(self, token: str, url: str) -> None:
+        transport = Transport(url)
+        root = url.rstrip("/")
+        self._bot = Bot(
+            token,
+            base_url=f"{root}/bot",
+            base_file_url=f"{root}/file/bot",
+            request=transport,
+            get_updates_request=transport,
+        )
+        self.open = transport.initialize
+        self.close = transport.shutdown
+
+    async def call(self, method: str, *, within: float = TIMEOUT, **parameters: Any) -> Any:
+        """Call `method` once. Parameters that are None are left out."""
+        try:
+            # The typed methods would fail a whole batch for one update that they cannot parse.
+            # The trailing underscore is dropped, along with the warning that recommends them.
+            return await self._bot.do_api_request(f"{method}_", parameters, read_timeout=within)
+        except error.TelegramError as refusal:
+            failure = _translate(refusal)
+        except (AttributeError, KeyError, TypeError):
+            failure = SendUnknown("bad_reply")
+        # Raised out here so that it holds no link to an exception that may quote the token.
+        raise failure
+
+
+def _translate(refusal: error.TelegramError) -> SendError:
+    description = refusal.message.lower()
+    code = next((code for words, code in CODES.items() if words in description), None)
+    match refusal:
+        case error.NetworkError(__cause__=SendError() as ours):
+            ours.__context__ = None
+            return ours
+        case error.RetryAfter():
+            with warnings.catch_warnings(action="ignore"):
+                after = refusal.retry_after
+            seconds = after.total_seconds() if isinstance(after, timedelta) else after
+            return SendLater("rate_limited", seconds)
+        case error.ChatMigrated():
+            return Moved(str(refusal.new_chat_id))
+        case error.BadRequest():
+            return SendError(code or "bad_request")
+        case error.Forbidden():
+            return SendError(code or "forbidden")
+        case error.Conflict():
+            return SendLater(code or "conflict")
+        case error.InvalidToken():
+            # Messages keep until a revoked token has been replaced.
+            return SendLater("unauthorized")
+        case error.NetworkError():
+            return SendLater("refused")
+        case _:
+            return SendUnknown("bad_reply")

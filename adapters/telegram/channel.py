@@ -1,0 +1,228 @@
+"""The channel itself: it starts and stops the parts, and holds Telegram's rate limits."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Coroutine, Sequence
+from contextlib import suppress
+from functools import partial
+
+from aiohttp import web
+from pydantic import ValidationError
+
+from adapters.telegram import cards, checks, sending
+from adapters.telegram.api import Api
+from adapters.telegram.chats import NAME, Chats, is_private, quoting
+from adapters.telegram.prompts import Ask, Prompts
+from adapters.telegram.receiving import WEBHOOK_PATH, Poller, Webhook
+from adapters.telegram.rich import clean, head
+from adapters.telegram.updates import KINDS, REPLY_RECEIPT, Reader, Update, User
+from core.errors import ConfigError, SendError
+from core.runtime.channel import Card, Channel, Host, Incoming, Pace, Text
+from core.runtime.inputs import Place, Press
+
+log = logging.getLogger("bots.telegram")
+
+MENU_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
+
+
+class TelegramChannel(Channel):
+    name = NAME
+
+    def __init__(
+        self,
+        *,
+        token: str,
+        api_url: str,
+        staff_chat: str | None = None,
+        approvers: Sequence[str] = (),
+        groups: bool = False,
+        webhook_secret: str | None = None,
+        public_url: str | None = None,
+    ) -> None:
+        if not token:
+            raise ConfigError(checks.BAD_TOKEN.format("is empty"))
+        self._check_spelling = partial(checks.spelling, token, webhook_secret, staff_chat)
+        self._new_api = partial(Api, token, api_url)
+        self._api = self._new_api()
+        self._chats = Chats(staff_chat)
+        self._prompts = Prompts(token)
+        self._sender = sending.Sender(self._api, self._chats)
+        self._groups = groups
+        self._webhook = Webhook(webhook_secret) if webhook_secret else None
+        self._webhook_url = public_url.rstrip("/") + WEBHOOK_PATH if public_url else None
+        self._poller: Poller | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._account = NAME
+        self.staff = self._chats.staff
+        self.approvers = tuple(approvers)
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.post(WEBHOOK_PATH, self._webhook.handle)] if self._webhook else []
+
+    async def start(self, host: Host) -> str:
+        self._check_spelling()
+        await self._api.open()
+        me = await checks.identity(self._api)
+        self._account = f"{NAME}:{me.id}"
+        for check in self._checks(self._api, me, starting=True):
+            try:
+                await check()
+            except SendError as error:
+                log.warning("%s", checks.explain(error))
+        reader = Reader(me, self._chats, self._prompts, groups=self._groups)
+        commit = partial(self._commit, host, reader)
+        if self._webhook:
+            self._webhook.commit = commit
+            await self._register(self._webhook)
+        else:
+            self._poller = Poller(self._api, commit, partial(host.leads, self._account))
+            self._spawn(self._poller.run())
+        await self._set_menu(host)
+        way = "webhook" if self._webhook else "long polling"
+        staff = f", staff in chat {self.staff.chat}" if self.staff else ""
+        return f"@{me.username} by {way}{staff}"
+
+    async def diagnose(self) -> list[tuple[bool, str]]:
+        """Each check's outcome and a line about it. Changes nothing and takes no updates."""
+        api = self._new_api()
+        await api.open()
+        try:
+            self._check_spelling()
+            me = await checks.identity(api)
+            results = [(True, f"Telegram accepts the token of @{me.username}.")]
+            for check in self._checks(api, me, starting=False):
+                try:
+                    results.append((True, await check()))
+                except (ConfigError, SendError) as error:
+                    results.append((False, checks.explain(error)))
+        except ConfigError as error:
+            return [(False, str(error))]
+        finally:
+            await api.close()
+        return results
+
+    def problem(self) -> str | None:
+        return self._poller.problem if self._poller else None
+
+    async def close(self) -> None:
+        if self._webhook:
+            self._webhook.commit = None
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._api.close()
+
+    def split(self, text: Text) -> Sequence[Text]:
+        return sending.split(text)
+
+    def under(self, place: Place, ref: str) -> Place:
+        return quoting(place, ref)
+
+    def paces(self, place: Place) -> Sequence[Pace]:
+        # A group's 20 a minute are 5 at once and 15 more as the minute goes by.
+        interval, burst = (1, 8) if is_private(place) else (4, 5)
+        chat = Pace(f"{self._account}:{place.chat}", interval, burst)
+        return chat, Pace(self._account, 1 / 30, 10)
+
+    async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
+        # A bot cannot read a chat's history, so there is no looking for an earlier attempt.
+        if isinstance(content, Text):
+            return await self._sender.text(place, content)
+        self._prompts.remember(content.buttons)
+        keyboard = cards.keyboard(content.buttons) if content.buttons else None
+        return await self._sender.rich(place, cards.render(content), keyboard)
+
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        self._prompts.remember(card.buttons)
+        await self._sender.edit(place, ref, card)
+
+    async def answer(self, press: Press, text: str) -> None:
+        if not press.receipt.startswith(REPLY_RECEIPT):
+            toast = head(clean(text), 200) or None
+            await self._api.call("answerCallbackQuery", callback_query_id=press.receipt, text=toast)
+        elif text:
+            # A typed reason has no toast to show, so this is the nearest to telling one person.
+            place = quoting(press.place, press.receipt.removeprefix(REPLY_RECEIPT))
+            await self._sender.text(place, Text(text))
+
+    async def typing(self, place: Place) -> None:
+        await self._api.call("sendChatAction", **self._chats.target(place), action="typing")
+
+    async def draft(self, place: Place, text: str) -> None:
+        if is_private(place) and (parts := sending.split(Text(text, markdown=True))):
+            await self._api.call(
+                "sendMessageDraft",
+                **self._chats.target(place),
+                draft_id=1,
+                text=parts[-1].body,
+                entities=parts[-1].spans or None,
+            )
+
+    def _checks(self, api: Api, me: User, *, starting: bool) -> list[partial[Awaitable[str]]]:
+        found: list[partial[Awaitable[str]]] = []
+        if not self._webhook:
+            found.append(partial(checks.no_webhook, api))
+        elif not starting:
+            found.append(partial(checks.our_webhook, api, self._webhook_url))
+        if self.staff:
+            found.append(partial(checks.staff_chat, api, self._chats, self.staff.chat, me))
+        return found
+
+    async def _register(self, webhook: Webhook) -> None:
+        if not self._webhook_url:
+            return
+        try:
+            await checks.patiently(
+                self._api,
+                "setWebhook",
+                url=self._webhook_url,
+                secret_token=webhook.secret,
+                allowed_updates=KINDS,
+            )
+        except SendError as error:
+            raise ConfigError(
+                f"Telegram did not take the webhook ({error}). BOTS_PUBLIC_URL must be a public "
+                "https address on port 443, 80, 88 or 8443."
+            ) from None
+
+    async def _set_menu(self, host: Host) -> None:
+        commands = [
+            {"command": name, "description": line.strip()[:256] or name}
+            for name, line in host.commands.items()
+            if MENU_COMMAND.fullmatch(name)
+        ]
+        try:
+            await self._api.call("setMyCommands", within=4, commands=commands[:100])
+        except SendError as error:
+            log.warning("Telegram did not take the menu of commands (%s)", error)
+
+    async def _commit(self, host: Host, reader: Reader, batch: Sequence[object]) -> None:
+        read = []
+        for update in batch:
+            try:
+                read.append(reader.read(Update.model_validate(update)))
+            except ValidationError:
+                log.warning("Skipped something from Telegram that is not an update")
+        if incoming := [item for item in read if isinstance(item, Incoming)]:
+            await host.receive(*incoming)
+        for item in read:
+            if isinstance(item, Ask):
+                self._spawn(self._ask(item))
+
+    async def _ask(self, ask: Ask) -> None:
+        """Nothing is decided yet, so if this fails the button can simply be pressed again."""
+        press = ask.press
+        markup = {"force_reply": True, "selective": not is_private(press.place)}
+        try:
+            question = self._prompts.question(ask)
+            await self._sender.rich(quoting(press.place, press.ref), question, markup)
+        except SendError as error:
+            log.warning("Could not ask for a reason in Telegram (%s)", error)
+        with suppress(SendError):
+            await self.answer(press, "")
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,53 @@
+"""How our places and refs map to Telegram's chats, topics and message ids.
+
+A thread is a topic's id or empty, followed by `>ref` if sends there quote a message. A ref is a
+message id. A group that becomes a supergroup gets a new chat id and numbers its messages afresh;
+its place keeps the old id, so refs from then on end in `@new id`.
+"""
+
+from typing import Any
+
+from core.runtime.inputs import Place
+
+NAME = "telegram"
+
+
+def is_private(place: Place) -> bool:
+    return not place.chat.startswith("-")
+
+
+def quoting(place: Place, ref: str) -> Place:
+    return Place(place.channel, place.chat, f"{place.thread.partition('>')[0]}>{ref}")
+
+
+class Chats:
+    def __init__(self, staff_chat: str | None) -> None:
+        self.staff = Place(NAME, staff_chat) if staff_chat else None
+        self.moved: dict[str, str] = {}
+
+    def place(self, chat: int, topic: int | None) -> Place:
+        """Where something from Telegram happened. The staff chat is one place, topics and all."""
+        if self.staff and str(chat) in (self.staff.chat, self.moved.get(self.staff.chat)):
+            return self.staff
+        return Place(NAME, str(chat), str(topic or ""))
+
+    def ref(self, place: Place, chat: int | str, message: int) -> str:
+        return str(message) if str(chat) == place.chat else f"{message}@{chat}"
+
+    def message(self, place: Place, ref: str) -> dict[str, Any]:
+        """The parameters that name a message."""
+        message, _, chat = ref.partition("@")
+        return {"chat_id": chat or place.chat, "message_id": int(message)}
+
+    def target(self, place: Place) -> dict[str, Any]:
+        """The parameters that name a chat and its topic."""
+        chat = self.moved.get(place.chat, place.chat)
+        return {"chat_id": chat, "message_thread_id": place.thread.partition(">")[0] or None}
+
+    def quote(self, place: Place) -> dict[str, Any] | None:
+        """The `reply_parameters` of a send to this place."""
+        if ref := place.thread.partition(">")[2]:
+            quoted = self.message(place, ref)
+            if quoted.pop("chat_id") == self.target(place)["chat_id"]:
+                return quoted | {"allow_sending_without_reply": True}
+        return None

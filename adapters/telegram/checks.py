@@ -1,0 +1,109 @@
+"""Checks of the settings against Telegram. Each only reads, and fails with the fix."""
+
+import asyncio
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from adapters.telegram.api import Api, Moved
+from adapters.telegram.chats import Chats
+from adapters.telegram.updates import User
+from core.errors import ConfigError, SendError, SendLater, SendUnknown
+
+BAD_TOKEN = "TELEGRAM_BOT_TOKEN {}. Copy it again from @BotFather, under /mybots, API Token."
+
+
+async def patiently(api: Api, method: str, **parameters: Any) -> Any:
+    """Ride out one passing failure, and still give up within seconds."""
+    try:
+        return await api.call(method, within=4, **parameters)
+    except (SendLater, SendUnknown) as error:
+        if str(error) == "unauthorized":
+            raise
+        await asyncio.sleep(min(getattr(error, "after", None) or 0.2, 2))
+    return await api.call(method, within=4, **parameters)
+
+
+def spelling(token: str, secret: str | None, staff_chat: str | None) -> None:
+    if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
+        raise ConfigError(BAD_TOKEN.format("has characters that no token has"))
+    if secret and not re.fullmatch(r"[\w-]{1,256}", secret, re.ASCII):
+        raise ConfigError(
+            "TELEGRAM_WEBHOOK_SECRET may hold only letters, digits, _ and -, up to 256 of them. "
+            "`openssl rand -hex 32` makes one."
+        )
+    if staff_chat and not re.fullmatch(r"-?[1-9][0-9]*", staff_chat):
+        raise ConfigError(
+            "TELEGRAM_STAFF_CHAT must be a chat's numeric id, such as -1001234567890, not its name."
+        )
+
+
+async def identity(api: Api) -> User:
+    try:
+        return User.model_validate(await patiently(api, "getMe"))
+    except (SendError, ValidationError) as error:
+        code = str(error) if isinstance(error, SendError) else "bad_reply"
+    if code == "unauthorized":
+        raise ConfigError(BAD_TOKEN.format("was refused by Telegram"))
+    raise ConfigError(
+        f"Telegram did not answer ({code}). Check the network, and TELEGRAM_API_URL if it is set: "
+        "it is the server's root, without /bot."
+    )
+
+
+async def no_webhook(api: Api) -> str:
+    if url := (await patiently(api, "getWebhookInfo")).get("url"):
+        # The rest of another program's URL is often its secret.
+        raise ConfigError(
+            f"This bot has a webhook at {urlsplit(url).hostname}, so Telegram refuses polling. "
+            "Set TELEGRAM_WEBHOOK_SECRET and BOTS_PUBLIC_URL to take it over, use another "
+            "TELEGRAM_BOT_TOKEN, or remove it with "
+            '`curl "https://api.telegram.org/bot$TELEGRAM_BOT_TOKEN/deleteWebhook"`.'
+        )
+    return "No Telegram webhook is in the way of polling."
+
+
+async def our_webhook(api: Api, expected: str | None) -> str:
+    info = await patiently(api, "getWebhookInfo")
+    url = info.get("url")
+    fix = "Start `bots serve` with BOTS_PUBLIC_URL set to this server's https address."
+    if not url:
+        raise ConfigError(f"TELEGRAM_WEBHOOK_SECRET is set, but the bot has no webhook. {fix}")
+    host = urlsplit(url).hostname
+    if expected and url != expected:
+        raise ConfigError(f"The bot's webhook is another one at {host}, not {expected}. {fix}")
+    if info.get("pending_update_count") and (failure := info.get("last_error_message")):
+        raise ConfigError(
+            f"Telegram cannot deliver to the webhook at {host}: {failure}. Check that `bots serve` "
+            "is running, and that BOTS_PUBLIC_URL reaches it."
+        )
+    return f"Telegram delivers to the webhook at {host}."
+
+
+async def staff_chat(api: Api, chats: Chats, chat: str, me: User) -> str:
+    """Also learns the chat's new id, if it has become a supergroup."""
+    try:
+        member = await patiently(api, "getChatMember", chat_id=chat, user_id=me.id)
+    except Moved as moved:
+        chats.moved[chat] = moved.chat
+        raise
+    except (SendLater, SendUnknown):
+        raise
+    except SendError:
+        member = {"status": "left"}
+    if member.get("status") in ("left", "kicked") or member.get("can_send_messages") is False:
+        raise ConfigError(
+            f"@{me.username} cannot post in TELEGRAM_STAFF_CHAT ({chat}). Check the id, add the "
+            "bot to that group, and let it send messages."
+        )
+    return f"@{me.username} is in the staff chat."
+
+
+def explain(error: ConfigError | SendError) -> str:
+    if isinstance(error, Moved):
+        return f"The staff group has a new id. Set TELEGRAM_STAFF_CHAT={error.chat}."
+    if isinstance(error, SendError):
+        return f"Telegram did not answer a check ({error}). Run `bots doctor` in a moment."
+    return str(error)

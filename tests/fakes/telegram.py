@@ -1,0 +1,263 @@
+"""A strict Telegram on loopback, with the people who use it and the ways in which it fails.
+
+    async with FakeTelegram() as telegram:      # point the bot at telegram.url, telegram.token
+        telegram.say(7, "Hello")                # user 7, in the private chat 7
+        card = await telegram.wait(-100, button="Approve")
+        telegram.press(card, "Approve", user=9)
+        await telegram.wait(7, "your orders")
+
+Groups have negative ids. Updates go to the webhook if the bot has set one, and else wait to be
+polled. `BotApi.__init__` lists the state to read or set, such as `toasts` and `blocked`.
+"""
+
+import asyncio
+import itertools
+import random
+import time
+from collections import Counter, defaultdict, deque
+from contextlib import suppress
+from urllib.parse import parse_qsl
+
+import aiohttp
+from aiohttp import web
+
+from tests.fakes.telegram_api import METHODS, BotApi, Posted, Refusal
+
+__all__ = ["FakeTelegram", "Posted"]
+
+FILE = {"file_id": "f", "file_unique_id": "u"}
+PICTURE = FILE | {"width": 512, "height": 512}
+ATTACHMENTS = {
+    "sticker": PICTURE | {"type": "regular", "is_animated": False, "is_video": False},
+    "photo": [PICTURE],
+    "voice": FILE | {"duration": 3},
+    "document": FILE,
+}
+FAULTS = {
+    "429": Refusal(429, "Too Many Requests: retry after 1", retry_after=1),
+    "500": Refusal(500, "Internal Server Error"),
+    "401": Refusal(401, "Unauthorized"),
+    "entities": Refusal(400, "Bad Request: can't parse entities"),
+}
+
+
+class FakeTelegram(BotApi):
+    def __init__(self, *, bot_id=424242, rate_limits=False, seed=0):
+        super().__init__(bot_id, rate_limits)
+        self.token = f"{bot_id}:AAfake-token_for_tests_0123456789abc"
+        self.url = ""
+        self.names = {}  # a user's id: their name, if "User 7" will not do
+        self.calls = Counter()
+        self.refused = []  # (method, description) of every 400 that was not injected
+        self.next_update_id = 1000
+        self.last_update = None
+        self.chaos = {}  # a fault, as in `fail`: the chance that it strikes a send or an edit
+        self.duplicates = 0.0  # the chance that an update is delivered once more, later
+        self.reorders = 0.0  # the chance that an update overtakes the one before it
+        self.injected = Counter()
+        self._random = random.Random(seed)
+        self._faults = defaultdict(deque)
+        self._seen = defaultdict(set)
+        self._query_ids = itertools.count(1)
+        self._tasks = set()
+
+    async def __aenter__(self):
+        server = web.Server(self._handle, access_log=None, handler_cancellation=True)
+        self._runner = web.ServerRunner(server, shutdown_timeout=0.01)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._client = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10))
+        self._spawn(self._push())
+        return self
+
+    async def __aexit__(self, *_):
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._client.close()
+        await self._runner.cleanup()
+
+    # What people do. `chat` defaults to the user's private chat, and `topic` to none.
+
+    def say(self, user, text, **where):
+        return self.post(user, text=text, **where)
+
+    def reply(self, message, text, user):
+        return self.post(user, chat=message.chat, topic=message.topic, quoted=message, text=text)
+
+    def edit(self, message, text):
+        message.json = message.json | {"text": text, "edit_date": int(time.time())}
+        self.update(edited_message=message.json)
+
+    def share_contact(self, user, number, *, owner=None, forwarded=False, **where):
+        """Share the user's own number, or that of the user `owner`."""
+        if forwarded:
+            where["forward_origin"] = {"type": "user", "date": 1, "sender_user": self.user(user)}
+        contact = {"phone_number": number, "first_name": "Someone", "user_id": owner or user}
+        return self.post(user, contact=contact, **where)
+
+    def attach(self, user, kind="sticker", **fields):
+        """Send a sticker, photo, voice or document, perhaps with a `caption`."""
+        return self.post(user, **{kind: ATTACHMENTS[kind]}, **fields)
+
+    def press(self, message, label, user, *, data=None):
+        """Press a button, or with `data` one that is not there. Returns its key in `toasts`."""
+        query = str(next(self._query_ids))
+        self._queries.add(query)
+        self.update(
+            callback_query={
+                "id": query,
+                "from": self.user(user),
+                "message": message.json,
+                "chat_instance": str(message.chat),
+                "data": message.buttons[label] if data is None else data,
+            }
+        )
+        return query
+
+    def post(self, user, *, chat=None, **content):
+        """Send a message with any fields."""
+        message = self._post(chat or user, self.user(user), **content)
+        self.update(message=message.json)
+        return message
+
+    def user(self, user):
+        return {"id": user, "is_bot": False, "first_name": self.names.get(user, f"User {user}")}
+
+    def update(self, **content):
+        """Queue an update of any shape."""
+        update = {"update_id": self.next_update_id, **content}
+        self.next_update_id += 1
+        if self._allowed and not set(content) & set(self._allowed):
+            return update
+        self.redeliver(update)
+        if len(self.pending) > 1 and self._random.random() < self.reorders:
+            self.pending[-2:] = self.pending[:-3:-1]
+        if self._random.random() < self.duplicates:
+            asyncio.get_running_loop().call_later(0.05, self.redeliver, update)
+        self.last_update = update
+        return update
+
+    def redeliver(self, update):
+        """Deliver an update again, such as `last_update`, even if it was confirmed."""
+        self.pending.append(dict(update))
+        self._notify("updates")
+
+    # What people see.
+
+    def sent(self, chat):
+        """The bot's messages in a chat, oldest first, each as it looks now."""
+        return self._sent[chat]
+
+    def texts(self, chat):
+        return [message.text for message in self._sent[chat]]
+
+    async def wait(self, chat, text="", *, button=None, timeout=20):
+        """The first message with this text (in any case) and button, of those not yet returned."""
+        seen = self._seen[chat]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while True:
+                    for message in self._sent[chat]:
+                        if (
+                            message.id not in seen
+                            and text.lower() in message.text.lower()
+                            and (button is None or button in message.buttons)
+                        ):
+                            seen.add(message.id)
+                            return message
+                    await self._changed(chat)
+        raise AssertionError(f"No new {text!r}, {button=} in chat {chat}: {self.texts(chat)}")
+
+    # What goes wrong.
+
+    def fail(self, fault, method="sendMessage", times=1):
+        """Spoil the next calls of a method.
+
+        "429", "500", "401" and "entities" refuse a call. "drop" and "hang" let it take effect,
+        and then close the connection or never answer.
+        """
+        assert fault in (*FAULTS, "drop", "hang") and method in METHODS
+        self._faults[method].extend([fault] * times)
+
+    def heal(self):
+        self._faults.clear()
+        self.chaos = {}
+
+    def _fault(self, method):
+        if self._faults[method]:
+            return self._faults[method].popleft()
+        if method in ("sendMessage", "editMessageText"):
+            return next((one for one, p in self.chaos.items() if self._random.random() < p), None)
+        return None
+
+    async def _handle(self, request):
+        token, _, method = request.path.removeprefix("/bot").partition("/")
+        fault = None
+        try:
+            if token != self.token:
+                raise Refusal(401, "Unauthorized")
+            if method not in METHODS:
+                raise Refusal(404, "Not Found")
+            self.calls[method] += 1
+            form = dict(parse_qsl(await request.text(), keep_blank_values=True))
+            if fault := self._fault(method):
+                self.injected[fault] += 1
+            if fault in FAULTS:
+                return web.json_response(FAULTS[fault].body, status=FAULTS[fault].status)
+            response = web.json_response({"ok": True, "result": await self.call(method, form)})
+        except Refusal as refusal:
+            if refusal.status == 400:
+                self.refused.append((method, refusal.body["description"]))
+            response = web.json_response(refusal.body, status=refusal.status)
+        if fault == "hang":
+            await asyncio.Event().wait()
+        if fault == "drop" and request.transport:
+            request.transport.abort()
+        return response
+
+    def _spawn(self, work):
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _push(self):
+        """Post to the webhook: 40 chats at a time, and each chat's updates one by one."""
+        busy = set()
+        while True:
+            for update in self.pending if self.webhook else ():
+                if len(busy) == 40:
+                    break
+                if (chat := _chat_of(update)) not in busy:
+                    busy.add(chat)
+                    self._spawn(self._deliver(update, chat, busy))
+            await self._changed("updates")
+
+    async def _deliver(self, update, chat, busy):
+        pause = 0.02
+        while webhook := self.webhook:
+            # The fake talks to nothing but this machine, whatever address the bot registered.
+            if webhook["url"].startswith("http://127.0.0.1:"):
+                headers = {"X-Telegram-Bot-Api-Secret-Token": webhook["secret"]}
+                try:
+                    post = self._client.post(webhook["url"], json=update, headers=headers)
+                    async with post as response:
+                        if 200 <= response.status < 300:
+                            self.pending = [one for one in self.pending if one is not update]
+                            break
+                        failure = f"Wrong response from the webhook: {response.status}"
+                except (aiohttp.ClientError, TimeoutError):
+                    failure = "Connection refused"
+                webhook["last_error_message"] = failure
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, 1)
+        busy.discard(chat)
+        self._notify("updates")
+
+
+def _chat_of(update):
+    with suppress(KeyError, TypeError, ValueError):
+        post = update.get("message") or update.get("edited_message")
+        return int((post or update["callback_query"]["message"])["chat"]["id"])
+    return None
