@@ -1,0 +1,95 @@
+"""Finding a table's header, and what each of its columns holds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from bots.lab.names import fold
+from bots.lab.records import BadRecords
+from bots.lab.settings import Column
+
+HEADER_WITHIN = 50  # rows
+
+# Wordings after the bar are vaguer, and count only when none before it is present.
+# "Patient" or "Pt" may come before any of them.
+_WORDINGS: dict[Column, str] = {
+    "id": "patient id, pt id, mrn, medical record number, medical record no, patient number, "
+    "patient no, patient identifier | id, pid, record id, record number, chart number, chart no",
+    "name": "patient name, full name | name, patient",
+    "first_name": "first name, given name, given names, forename | first, given, fname",
+    "middle_name": "middle name, middle names | middle, middle initial, mi",
+    "last_name": "last name, family name, surname | last, family, lname",
+    "phone": "phone, phone number, phone no, telephone, telephone number, tel, mobile, cell, "
+    "mobile number, mobile no, mobile phone, cell phone, home phone, primary phone, "
+    "contact number, contact phone |",
+    "date_of_birth": "dob, date of birth, birth date | birthday, born",
+    "test": "test name, test description, order name | test, tests, lab test, ordered test, "
+    "test ordered, order description | order, procedure, panel",
+    "status": "order status, test status | status",
+    "preparation": "preparation, prep, preparation instructions, prep instructions, "
+    "test preparation | instructions",
+    "site": "site, site name, collection site, draw site | location, facility, clinic, branch",
+}
+_MEANINGS = {
+    prefix + fold(wording): (column, rank)
+    for prefix in ("patient", "pt", "")
+    for column, ranks in _WORDINGS.items()
+    for rank, wordings in enumerate(ranks.split("|"))
+    for wording in wordings.split(",")
+    if wording and (not prefix or column not in ("status", "site"))
+}
+
+Layout = dict[Column, list[int]]
+
+
+def recognise(cells: Sequence[str], mapping: Mapping[Column, str]) -> Layout:
+    """The best-worded columns for each meaning, if this row were the header."""
+    mapped = {fold(header): column for column, header in mapping.items()}
+    found: dict[Column, dict[int, list[int]]] = {}
+    for at, cell in enumerate(cells):
+        if not 0 < len(cell) < 200:
+            continue
+        if key := mapped.get(fold(cell)):
+            found.setdefault(key, {}).setdefault(0, []).append(at)
+            continue
+        meaning = _MEANINGS.get(fold(cell.partition("(")[0]))  # as in "DOB (dd/mm/yyyy)"
+        if meaning and meaning[0] not in mapping:
+            found.setdefault(meaning[0], {}).setdefault(meaning[1], []).append(at)
+    return {column: ranks[min(ranks)] for column, ranks in found.items()}
+
+
+def likeness(rows: Iterable[Sequence[str]], mapping: Mapping[Column, str]) -> int:
+    """How many columns the likeliest header among these rows names."""
+    return max((len(recognise(cells, mapping)) for cells in rows), default=0)
+
+
+def read_header(cells: Sequence[str], mapping: Mapping[Column, str], needs_birth: bool) -> Layout:
+    """The header's layout. Raises `BadRecords` if a column is missing or could be one of two."""
+    layout = recognise(cells, mapping)
+    seen = f"The header seems to be: {', '.join(repr(cell[:40]) for cell in cells[:40] if cell)}."
+    for column in mapping.keys() - layout.keys():
+        cause = f'No column is headed "{mapping[column]}", as {column} in [lab.columns] says.'
+        raise BadRecords(cause, seen)
+
+    split: list[Column] = ["first_name", "middle_name", "last_name"]
+    in_parts = "first_name" in layout and "last_name" in layout and "name" not in mapping
+    if not in_parts and "name" not in mapping and ("first_name" in layout or "last_name" in layout):
+        layout.pop("name", None)  # beside "Surname", "Name" is only half of a name
+    unused: list[Column] = ["name"] if in_parts else split
+    layout = {column: places for column, places in layout.items() if column not in unused}
+
+    needed: list[Column] = ["last_name" if in_parts else "name", "phone", "test"]
+    if needs_birth:
+        needed.append("date_of_birth")
+    if missing := [column for column in needed if column not in layout]:
+        raise BadRecords(
+            f"No column was recognised as {' or '.join(missing)}. Give its header in bots.toml "
+            f'under [lab.columns], as in: {missing[0]} = "Your header".',
+            seen,
+        )
+    for column, places in layout.items():
+        if len(places) > 1 and column != "phone":
+            first, second = cells[places[0]], cells[places[1]]
+            fix = f'Choose in bots.toml under [lab.columns], as in: {column} = "{first}".'
+            if fold(first) == fold(second):
+                fix = "Rename or remove one of them."
+            raise BadRecords(f'Both "{first}" and "{second}" could be the {column} column. {fix}')
+    return layout

@@ -1,0 +1,155 @@
+"""A FHIR R4 server, which is only ever read."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from bots import ConfigError
+from bots.lab.fhir import Resource, read_order, read_patient, subject_of
+from bots.lab.phones import formats
+from bots.lab.records import Alert, Patient, Unavailable
+from bots.lab.settings import LabSettings
+
+_MOST_PAGES = 50
+_MOST_BYTES = 10_000_000  # in one page
+_TIMEOUT = aiohttp.ClientTimeout(total=15)
+
+
+class _Refused(Unavailable):
+    """The server is up, and says that our address or token is wrong."""
+
+
+class ServerSource:
+    """Anything short of a complete answer raises `Unavailable`, whose text quotes no patient."""
+
+    def __init__(self, url: str, settings: LabSettings) -> None:
+        try:
+            self._base = URL(url.rstrip("/"))
+        except ValueError:
+            self._base = URL()
+        if not self._base.host or self._base.user or self._base.query:
+            raise ConfigError(
+                "BOTS_LAB_RECORDS must be a plain base URL, such as https://fhir.example.org/r4. "
+                "A token goes in BOTS_LAB_FHIR_TOKEN."
+            )
+        self._settings = settings
+        self._failing = False
+        self._http: aiohttp.ClientSession
+        self._alert: Alert
+
+    @asynccontextmanager
+    async def open(self, alert: Alert) -> AsyncIterator[str]:
+        headers = {"Accept": "application/fhir+json"}
+        if token := self._settings.fhir_token:
+            headers["Authorization"] = f"Bearer {token.get_secret_value().strip()}"
+        self._alert = alert
+        async with aiohttp.ClientSession(headers=headers, timeout=_TIMEOUT) as self._http:
+            summary = f"FHIR server {self._base}"
+            try:
+                # Unlike /metadata, a search tests the token.
+                await self._page(self._base / "Patient" % {"_id": "connection-check"})
+            except _Refused as error:
+                raise ConfigError(
+                    f"{summary}: {error}. Check BOTS_LAB_RECORDS and BOTS_LAB_FHIR_TOKEN."
+                ) from None
+            except Unavailable as error:
+                summary += f" is unavailable: {error}. It is tried again for each patient."
+            yield summary
+
+    async def candidates(self, name: str, phone: str) -> list[Patient]:
+        # Servers compare phones as text and names by prefix, so either search alone misses people.
+        written = ",".join(map(_literal, formats(phone, self._settings.region)))
+        by_name = [("name", _literal(word)) for word in re.findall(r"[^\s,.]{2,}", name)[:6]]
+        resources = await self._search("Patient", [("phone", written)])
+        if by_name:
+            resources += await self._search("Patient", by_name)
+        patients = {}
+        for resource in resources:
+            with suppress(ValueError):
+                patient = read_patient(resource)
+                patients[patient.key] = patient
+        return list(patients.values())
+
+    async def patient(self, key: str) -> Patient | None:
+        found = await self._search("Patient", [("_id", key)])
+        try:
+            patient = read_patient(next((one for one in found if one.get("id") == key), {}))
+        except ValueError:
+            return None
+        query = [("patient", key), ("status", "active")]
+        for request in await self._search("ServiceRequest", query):
+            # A server may ignore a filter that it lacks, and send everyone's orders.
+            try:
+                if subject_of(request) == key and (order := read_order(request)):
+                    patient.add(order)
+            except ValueError:
+                patient.incomplete = True
+        return patient
+
+    async def _search(self, kind: str, query: list[tuple[str, str]]) -> list[Resource]:
+        """Every page of a search. Staff hear once when searches fail, and once when they work."""
+        try:
+            found = await self._pages((self._base / kind).with_query([*query, ("_count", "100")]))
+        except Unavailable as error:
+            if not self._failing:
+                self._failing = True
+                await self._alert(f"Patients cannot check in. The FHIR server failed: {error}.")
+            raise
+        if self._failing:
+            self._failing = False
+            await self._alert("The FHIR server is answering again.")
+        return [resource for resource in found if resource.get("resourceType") == kind]
+
+    async def _pages(self, url: URL) -> list[Resource]:
+        found = []
+        for _ in range(_MOST_PAGES):
+            resources, following = await self._page(url)
+            found += resources
+            if following is None:
+                return found
+            url = following
+            if _origin(url) != _origin(self._base) or url.user:
+                raise Unavailable("its next page is on another server, which is not followed")
+        raise Unavailable(f"a search has more than {_MOST_PAGES} pages")
+
+    async def _page(self, url: URL) -> tuple[list[Resource], URL | None]:
+        try:
+            bundle = await self._get(url)
+            if bundle["resourceType"] != "Bundle":
+                raise ValueError
+            resources = [entry.get("resource", {}) for entry in bundle.get("entry", [])]
+            issues = [issue for resource in resources for issue in resource.get("issue", [])]
+            if any(issue.get("severity") in ("error", "fatal") for issue in issues):
+                raise Unavailable("it reported an error in a search")
+            links = [link["url"] for link in bundle.get("link", []) if link["relation"] == "next"]
+            return resources, url.join(URL(links[0], encoded=True)) if links else None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Unavailable(f"it did not answer ({type(error).__name__})") from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise Unavailable("its answer is not a FHIR Bundle") from None
+
+    async def _get(self, url: URL) -> Any:
+        async with self._http.get(url, allow_redirects=False) as response:
+            if response.status != 200:
+                ours = response.status in (401, 403, 404) or 300 <= response.status < 400
+                raise (_Refused if ours else Unavailable)(f"it answered HTTP {response.status}")
+            body = bytearray()
+            async for chunk in response.content.iter_any():
+                body += chunk
+                if len(body) > _MOST_BYTES:
+                    raise Unavailable(f"a page is over {_MOST_BYTES // 1_000_000} MB")
+            return json.loads(body)
+
+
+def _origin(url: URL) -> tuple[str, str | None, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def _literal(value: str) -> str:
+    """Escape the characters that FHIR's search syntax gives a meaning."""
+    return re.sub(r"([\\,$|])", r"\\\1", value)
