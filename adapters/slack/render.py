@@ -39,7 +39,7 @@ def card_message(card: Card) -> Json:
     title, *fields = _share(lines, room)
 
     if title.strip() and size(title) <= _HEADER and "\n" not in title:
-        blocks = [{"type": "header", "text": _plain(title)}]
+        blocks: list[Json] = [{"type": "header", "text": _plain(title)}]
     else:
         blocks = _sections(title)
     # A block each where possible, so that one value cannot pass for two fields.

@@ -55,7 +55,7 @@ class SocketMode:
         with self._api.calling() as slack:
             opened = await slack.apps_connections_open(app_token=self._app_token)
             socket = await self._api.session.ws_connect(
-                opened["url"],
+                str(opened["url"]),
                 proxy=slack.proxy,
                 heartbeat=_HEARTBEAT_SECONDS,
                 timeout=ClientWSTimeout(ws_close=1.0),
