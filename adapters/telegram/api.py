@@ -1,9 +1,8 @@
 """Calls to the Bot API. Results are plain JSON, and every failure is a `SendError` with a code."""
 
+import json
 import logging
 import urllib.request
-import warnings
-from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -98,6 +97,8 @@ class Transport(BaseRequest):
             raise SendLater("unreachable") from None
         except (aiohttp.ClientError, OSError):
             raise SendUnknown("no_answer") from None
+        if status == 429:
+            raise SendLater("rate_limited", _retry_after(payload))
         if status >= 500:
             raise SendLater(f"http_{status}")
         return status, payload
@@ -133,6 +134,14 @@ class Api:
         raise failure
 
 
+def _retry_after(payload: bytes) -> float | None:
+    """Read here because the library's own `RetryAfter` warns whenever one is made."""
+    try:
+        return float(json.loads(payload)["parameters"]["retry_after"])
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
 def _translate(refusal: error.TelegramError) -> SendError:
     description = refusal.message.lower()
     code = next((code for words, code in CODES.items() if words in description), None)
@@ -140,11 +149,6 @@ def _translate(refusal: error.TelegramError) -> SendError:
         case error.NetworkError(__cause__=SendError() as ours):
             ours.__context__ = None
             return ours
-        case error.RetryAfter():
-            with warnings.catch_warnings(action="ignore"):
-                after = refusal.retry_after
-            seconds = after.total_seconds() if isinstance(after, timedelta) else after
-            return SendLater("rate_limited", seconds)
         case error.ChatMigrated():
             return Moved(str(refusal.new_chat_id))
         case error.BadRequest():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from adapters.telegram.prompts import callback_data
@@ -13,7 +14,8 @@ BOLD = {"type": "bold"}
 
 
 def render(card: Card) -> Rich:
-    rich = next(rich for rich in map(_layout, _ever_shorter(card)) if units(rich.text) <= MAX_UNITS)
+    layouts = map(_layout, filter(_may_fit, _ever_shorter(card)))
+    rich = next(rich for rich in layouts if units(rich.text) <= MAX_UNITS)
     if len(rich.spans) > MAX_ENTITIES:
         return Rich(rich.text, [Span(0, len(rich.text), {"type": "pre"})])
     return rich
@@ -48,6 +50,12 @@ def _ever_shorter(card: Card) -> Iterator[Card]:
     while card.notes:
         card = replace(card, notes=card.notes[len(card.notes) // 10 + 1 :])
         yield card
+
+
+def _may_fit(card: Card) -> bool:
+    """A quick test that spares laying out megabytes."""
+    texts = chain((card.title, card.status), card.notes, *card.fields)
+    return sum(map(len, texts)) <= MAX_UNITS
 
 
 def _cut(text: str, width: int) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -24,6 +24,8 @@ from core.runtime.inputs import Place, Press
 log = logging.getLogger("bots.telegram")
 
 MENU_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
+
+Check = Callable[[], Awaitable[str]]
 
 
 class TelegramChannel(Channel):
@@ -159,8 +161,8 @@ class TelegramChannel(Channel):
                 entities=parts[-1].spans or None,
             )
 
-    def _checks(self, api: Api, me: User, *, starting: bool) -> list[partial[Awaitable[str]]]:
-        found: list[partial[Awaitable[str]]] = []
+    def _checks(self, api: Api, me: User, *, starting: bool) -> list[Check]:
+        found: list[Check] = []
         if not self._webhook:
             found.append(partial(checks.no_webhook, api))
         elif not starting:

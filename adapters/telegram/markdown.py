@@ -56,7 +56,7 @@ def _loses_words(source: str, tokens: Sequence["Token"]) -> bool:
         if token.type == "table_open" and token.map:
             rows = lines[token.map[0] : token.map[1]]
             bars = [row.strip().removeprefix("|").removesuffix("|").count("|") for row in rows]
-            if max(bars) > bars[1] or len(set(bars)) > 1:
+            if len(set(bars)) > 1:
                 return True
     return False
 

@@ -66,8 +66,8 @@ class Poller:
             timeout=seconds,
             allowed_updates=KINDS,
         )
-        ids = [update.get("update_id") for update in batch if isinstance(update, dict)]
-        ids = [number for number in ids if isinstance(number, int)]
+        claimed = (update.get("update_id") for update in batch if isinstance(update, dict))
+        ids = [number for number in claimed if isinstance(number, int)]
         if batch and not ids:
             raise SendLater("bad_reply")
         await self._commit(batch)
