@@ -1,0 +1,42 @@
+"""A model that is no model: it fills a task's schema by rule, and sends nothing anywhere."""
+
+from adapters.models.form.dialogue import next_step
+from adapters.models.form.kinds import kind_of
+from adapters.models.form.presenting import present
+from adapters.models.plain_tools import calls_due, results_so_far, working_tools
+from adapters.models.questions import fields_of
+from core.errors import ModelError
+from core.model import FINISH_TASK, Model, ModelReply, ModelRequest
+
+
+class Form(Model):
+    name = "form"
+
+    async def generate(self, request: ModelRequest) -> ModelReply:
+        if reason := self.cannot(request):
+            raise ModelError(f"form cannot serve {request.agent}: {reason}.")
+        if request.mode == "task":
+            return next_step(request.tools[-1].parameters, request.history)
+        if calls := calls_due(request):
+            return ModelReply(calls=calls)
+        return ModelReply("\n\n".join(present(result) for result in results_so_far(request)))
+
+    def cannot(self, request: ModelRequest) -> str | None:
+        tools = [tool for tool in working_tools(request) if tool.name != FINISH_TASK]
+        if request.labels:
+            return "it chooses a route by what a message means"
+        if request.mode == "chat":
+            return "it holds an open conversation"
+        if request.mode == "task":
+            if tools:
+                return f"it has to decide when to call {tools[0].name}"
+            for field in fields_of(request.tools[-1].parameters):
+                if field.required and not kind_of(field):
+                    return f"its field {field.key} is of a type that cannot be asked for in a form"
+            return None
+        if request.output_schema:
+            return "it has to write an answer that fits its output_schema"
+        for tool in tools:
+            if tool.parameters.get("required"):
+                return f"it has to work out the arguments of {tool.name}"
+        return None if tools else "it has to write its own answer, with no tool result to present"

@@ -1,0 +1,280 @@
+"""Decides which field each thing in one message belongs to."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from adapters.models.form import names
+from adapters.models.form.kinds import BIRTH, FIRST, LAST, Kind
+from adapters.models.form.values import GAP, IMPOSSIBLE, Found, find_values
+from adapters.models.form.words import COMMON, EITHER
+from adapters.models.questions import Field, key_words
+
+UNCLEAR = object()
+"""The user gave a value for the field, but it has no one meaning."""
+
+_WINDOW = 40
+_MARKER = r"sorry|correction|actually|oops|wait|typo|i meant?|make (?:that|it)|should be|instead"
+_CORRECTING = re.compile(rf"\b(?:{_MARKER}|change|wrong)\b|^no,", re.I)
+_RESTATED = re.compile(
+    r"(?:(?:sorry|oops|no|wait|actually)\W{1,3}){0,3}(?:correction\W{1,3}|i meant? |make that )"
+    r"|(?:(?:sorry|oops|no|wait|actually)\W{1,3}){1,3}it(?:['’]?s| is| should be) ",
+    re.I,
+)
+_NEGATED = re.compile(
+    r"(?:\bnot|n['’]t(?: want| like)?|\bno|\bwithout|\binstead of) (?:an? |the )?$", re.I
+)
+_SOMEONE_ELSES = re.compile(r"\b(?:my|our) \w+['’]s (?:\w+ ){1,2}is\W{1,3}$", re.I)
+_OCCASION = re.compile(r"\b(?:on|for|since|until|by|from) (?:the )?$", re.I)
+_YES = r"yes|y|yeah|yep|yup|sure|ok|okay|correct|true|of course|absolutely|definitely|👍"
+_NO = r"no|n|nope|nah|not|never|false|i (?:do|did|have|will|am) ?n[o'’]?t|i['’]?m not|👎"
+_ANSWER = re.compile(
+    rf"\W{{0,3}}?(?:(?:um|uh|oh|well|sorry|actually)\W{{1,3}})?(?:(?:{_YES}) not\b|{_NO}"
+    rf"|(?P<yes>{_YES}|i (?:do|did|have|will|am|agree)(?=\W{{0,3}}$)))(?![\w'’])",
+    re.I,
+)
+_UNSURE = re.compile(
+    r"\b(?:not sure|unsure|no idea|n[o'’]?t (?:know|understand|remember)|maybe|no problem)|\?", re.I
+)
+_SKIP = re.compile(r"\W{0,3}(?:skip|none|no|nothing|n/a|i don['’]?t have (?:one|any))\W{0,3}", re.I)
+_GREETING = re.compile(r"\W*|(?:hi|hello|hey|what|huh)\W*", re.I)
+_LABEL_END = re.compile(r"[;\n]|\. |,? and (?:my|the|i)\b|, (?:[\w']+ ?){1,3}(?::| is\b)", re.I)
+_ALIASES = {"age": {"year", "aged"}, **{word: BIRTH for word in BIRTH}}
+_GENERIC = {"number", "of", "is", "ha", "num", "count", "date", "name", "the", "a"}
+
+
+class Reading:
+    """One message. `values` is what it says, given the question and what was `known` before."""
+
+    def __init__(
+        self, text: str, kinds: dict[Field, Kind], asked: Field | None, known: dict[Field, Any]
+    ) -> None:
+        self.values: dict[Field, Any] = {}
+        self._text = text = text.replace(GAP, " ").strip()
+        self._rest = list(text)
+        self._kinds = kinds
+        self._asked = asked
+        self._known = known
+        self._correcting = bool(_CORRECTING.search(text))
+        self._cues = {field: _cues(field) for field in kinds}
+        wanted = kinds[asked] if asked else None
+
+        skipped = wanted != "boolean" and _SKIP.fullmatch(text)
+        if asked and skipped and (asked.nullable or not asked.required):
+            self.values[asked] = None
+            return
+        self._read_labelled_text()
+        for found in find_values(
+            self._left(), phones=wanted != "number" and bool(self._of("phone"))
+        ):
+            self._take(found, self._of(found.kind))
+        self._read_choices()
+        if not self.values and self._read_restatement():
+            return
+        self._read_names(expected=wanted == "name")
+        self._read_booleans()
+        if asked and wanted in ("text", "list") and asked not in self.values:
+            self._read_free_text(asked)
+
+    def _of(self, *kinds: Kind) -> list[Field]:
+        return [field for field, kind in self._kinds.items() if kind in kinds]
+
+    def _left(self) -> str:
+        return "".join(self._rest)
+
+    def _use(self, start: int, end: int) -> None:
+        self._rest[start:end] = GAP * (end - start)
+
+    def _before(self, found: Found) -> str:
+        return "".join(self._rest[max(0, found.start - _WINDOW) : found.start])
+
+    def _labelled(self, found: Found, fields: list[Field]) -> Field | None:
+        """The one field that the words beside the value point to, nearest first."""
+        before = re.split(r"[\0,;.\n]", self._before(found))[-1]
+        after = re.match(r" ?(\w*)", self._text[found.end : found.end + _WINDOW])
+        unit = [after[1]] if after and found.kind in ("number", "choice") else []
+        for word in unit + re.findall(r"\w+", before)[:-5:-1]:
+            pointed = [field for field in fields if _stem(word) in self._cues[field]]
+            if len(pointed) == 1:
+                return pointed[0]
+        return None
+
+    def _target(self, found: Found, fields: list[Field], needs_cue: bool) -> Field | None:
+        before = self._before(found)
+        if not fields or _NEGATED.search(before):
+            return None
+        if labelled := self._labelled(found, fields):
+            return labelled
+        corrected = [field for field in self._known | self.values if field in fields]
+        if self._correcting and corrected:
+            return corrected[-1]
+        if self._asked in fields and self._asked not in self.values:
+            return self._asked
+        if needs_cue or _SOMEONE_ELSES.search(before):
+            return None
+        if _OCCASION.search(before):
+            fields = [field for field in fields if not BIRTH & set(field.words)]
+        empty = [field for field in fields if field not in corrected]
+        if empty:
+            return empty[0]
+        # A second value in one message is an alternative. In a later message it is an update.
+        return fields[0] if len(fields) == 1 and fields[0] not in self.values else None
+
+    def _take(self, found: Found, fields: list[Field]) -> None:
+        typed = self._text[found.start : found.end]
+        if found.kind == "date" and not re.search(r"\d{4}|\d[./-]\d\d?[./-]\d", typed):
+            fields = [field for field in fields if not BIRTH & set(field.words)]
+        field = self._target(found, fields, needs_cue=found.kind == "number")
+        if field or found.kind != "number":
+            self._use(found.start, found.end)
+        if not field:
+            return
+        value = found.value if found.kind in ("number", "time") else typed
+        if found.kind == "date" and (field.schema.get("format") or found.value == IMPOSSIBLE):
+            value = UNCLEAR if found.value in (None, IMPOSSIBLE) else found.value
+        self.values[field] = value
+
+    def _read_labelled_text(self) -> None:
+        for field in self._of("text", "list"):
+            # "The room is too cold" may be an answer to another question.
+            loose = field not in self._known or self._correcting
+            verb = r"| is | are | should be " if loose else ""
+            label = re.escape(" ".join(field.words))
+            if match := re.search(rf"\b{label}(?: ?[:=]{verb})", self._left(), re.I):
+                stop = _LABEL_END.search(self._text, match.end())
+                end = stop.start() if stop else len(self._text)
+                if field is self._asked and match.start() > len("sorry, the "):
+                    continue
+                if field is self._asked and not match[0].endswith(":"):
+                    end = len(self._text)
+                self._set_text(field, self._text[match.end() : end])
+                self._use(match.start(), end)
+
+    def _set_text(self, field: Field, text: str) -> None:
+        text = text.strip()
+        text = text.removesuffix(".") if text.count(".") == 1 else text
+        items = [item.strip() for item in re.split(r"[,;\n]|\band\b", text) if item.strip()]
+        if items:
+            self.values[field] = items if self._kinds[field] == "list" else text
+
+    def _read_choices(self) -> None:
+        options: dict[str, dict[Field, Any]] = {}
+        for field in self._of("choice"):
+            for choice in field.choices:
+                options.setdefault(str(choice).lower().replace("_", " "), {})[field] = choice
+        if not options:
+            return
+        spellings = sorted(options, key=len, reverse=True)
+        pattern = "|".join(f"({'[ _-]'.join(map(re.escape, s.split(' ')))})" for s in spellings)
+        for match in re.finditer(rf"(?<![\w'’])(?:{pattern})(?![\w'’])", self._left(), re.I):
+            spelling = spellings[(match.lastindex or 1) - 1]
+            owners = options[spelling]
+            found = Found("choice", *match.span(), spelling)
+            everyday = len(spelling) < 3 or spelling in COMMON | EITHER
+            field = self._target(found, list(owners), needs_cue=everyday)
+            if not field and not everyday and not _NEGATED.search(self._before(found)):
+                field = next((owner for owner in owners if owner in self.values), None)
+            if not field:
+                continue
+            self._use(*match.span())
+            choice = owners[field]
+            if field.schema.get("type") == "array":
+                self.values[field] = list(dict.fromkeys([*self.values.get(field, ()), choice]))
+            else:
+                settled = self._correcting or self.values.get(field, choice) == choice
+                self.values[field] = choice if settled else UNCLEAR
+
+    def _read_restatement(self) -> bool:
+        """Whether this is "sorry, I meant Atlas", which corrects the latest answer in words."""
+        match = _RESTATED.match(self._text)
+        worded = [field for field in self._known if field in self._of("name", "text", "list")]
+        if not match or not worded:
+            return False
+        restated = self._text[match.end() :]
+        if names.introduced(restated, expected=False) and self._of("name"):
+            return False
+        if self._kinds[worded[-1]] != "name":
+            self._set_text(worded[-1], restated)
+        elif found := names.bare(restated, expected=True):
+            self._set_name(worded[-1], found.value, labelled=False)
+        return bool(self.values)
+
+    def _read_names(self, expected: bool) -> None:
+        if not (fields := self._of("name")):
+            return
+        text = self._left()
+        found_names = names.introduced(text, expected=expected)
+        if not found_names and (found := names.bare(text, expected=expected)):
+            found_names = [found]
+        for found in found_names:
+            stated = "name" in self._before(found).lower()
+            sure = stated or (" " in found.value and found.value.istitle())
+            field = self._target(found, fields, needs_cue=False)
+            # "I'm Catholic" must not replace a name that we have.
+            if not field or (field in self._known | self.values and not (sure or self._correcting)):
+                continue
+            self._use(found.start, found.end)
+            self._set_name(field, found.value, labelled=self._labelled(found, fields) is field)
+
+    def _set_name(self, field: Field, name: str, labelled: bool) -> None:
+        first, last = (
+            next((f for f in self._of("name") if part & set(f.words)), None)
+            for part in (FIRST, LAST)
+        )
+        given, _, family = name.rpartition(" ")
+        full = "full" in field.words or "full name" in field.description.lower()
+        if first and last and field is first and given and not labelled:
+            self.values |= {first: given.strip(), last: family}
+        elif given or not (full and name.isascii()) or field is self._asked:
+            self.values[field] = name
+
+    def _read_booleans(self) -> None:
+        for field in self._of("boolean"):
+            for said in _statements(field, self._text):
+                self.values[field] = said
+        asked = self._asked
+        if not asked or self._kinds[asked] != "boolean" or asked in self.values:
+            return
+        # The "no" of "no, it's 555-1235" answers nothing.
+        if self.values.keys() & self._known.keys() or _UNSURE.search(self._text):
+            return
+        if answer := _ANSWER.match(self._text):
+            self.values[asked] = bool(answer["yes"])
+
+    def _read_free_text(self, asked: Field) -> None:
+        words = re.findall(r"[^\W\d][\w']*", self._left().lower().replace("’", "'"))
+        labels = {word for field in self.values for word in field.words}
+        if self.values and (set(words) <= COMMON | EITHER | labels or _RESTATED.match(self._text)):
+            return
+        # Whatever else the answer mentions is part of the answer.
+        self.values.clear()
+        if not _GREETING.fullmatch(self._text):
+            self._set_text(asked, self._text)
+
+
+def _stem(word: str) -> str:
+    return word.lower().removesuffix("s")
+
+
+def _cues(field: Field) -> set[str]:
+    """The words that point to this field."""
+    described = set(key_words(field.description)) - COMMON - EITHER
+    own = {word for name in field.path for word in key_words(name)}
+    aliases = {alias for word in own for alias in _ALIASES.get(word, ())}
+    return {_stem(word) for word in own | described | aliases} - _GENERIC
+
+
+def _statements(field: Field, text: str) -> Iterator[bool]:
+    """From "I'm not fasting", "without parking" or "parking: yes". A mere mention says nothing."""
+    words = [word for word in field.words if word not in ("is", "has", "needs", "wants")]
+    label = re.escape(" ".join(words or field.words))
+    pattern = (
+        rf"\b{label} ?[:=] ?(?P<answer>\w+)"
+        r"|\b(?P<lead>no|not|with|without|i(?:['’]?m| am| have| need| want)?(?: not)?"
+        rf"|i (?:do ?n[o'’]?t|haven['’]?t)(?: need| want| have)?) (?:an? |been )?{label}\b"
+    )
+    for match in re.finditer(pattern, "" if _UNSURE.search(text) else text, re.I):
+        if match["lead"]:
+            yield not re.search(r"\bno\b|n[o'’]?t\b|without", match["lead"], re.I)
+        elif answer := _ANSWER.match(match["answer"]):
+            yield bool(answer["yes"])

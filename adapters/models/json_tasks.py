@@ -1,0 +1,132 @@
+"""For models that are poor at tool calls: the model only reads values out, and we do the rest."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from adapters.models.plain_tools import calls_due, results_so_far
+from adapters.models.questions import (
+    Field,
+    arguments,
+    fields_of,
+    finish_result,
+    objection,
+    question,
+    refused,
+    this_attempt,
+)
+from core.errors import ModelMalformed
+from core.model import FINISH_TASK, Model, ModelReply, ModelRequest, ToolCall, Turn
+
+_EXTRACT = (
+    "Copy the details that the user has given into JSON, exactly as they wrote them. "
+    "Use null for each one that they have not given. Never guess. A later correction wins."
+)
+_BLANKS = {"", "null", "n/a", "unknown", "not given", "not provided"}
+
+
+class JsonTasks(Model):
+    def __init__(self, model: Model) -> None:
+        self.name = model.name
+        self._model = model
+
+    async def generate(self, request: ModelRequest) -> ModelReply:
+        # A task with tools of its own needs a model that can decide when to call them.
+        if request.mode == "task" and len(request.tools) == 1:
+            return await self._fill(request)
+        if request.mode == "single_turn" and request.tools:
+            if calls := calls_due(request):
+                return ModelReply(calls=calls)
+            request = _with_results_as_text(request)
+        return await self._model.generate(request)
+
+    async def _fill(self, request: ModelRequest) -> ModelReply:
+        schema = request.tools[-1].parameters
+        fields = fields_of(schema)
+        turns = this_attempt(request.history)
+        said = "\n".join(turn.text for turn in turns if turn.role == "user").casefold()
+        if not fields:
+            return ModelReply(calls=[ToolCall(FINISH_TASK)])
+        if len(turns) < len(request.history) and not said:
+            return ModelReply(question(next((f for f in fields if f.required), fields[0])))
+        if turns and (result := finish_result(turns[-1])):
+            field, reason = next(iter(refused(fields, result).items()))
+            value = result.call.args.get(field.key)
+            # The user cannot be blamed for a value that the model made up.
+            theirs = value is not None and str(value).casefold() in said
+            return ModelReply(f"{objection(reason)} " * theirs + question(field))
+
+        reply = await self._model.generate(
+            replace(
+                request,
+                mode="single_turn",
+                instruction=f"{request.instruction}\n\n{_EXTRACT}",
+                history=[Turn(turn.role, turn.text) for turn in turns if turn.text],
+                tools=(),
+                output_schema=_nullable(fields, schema),
+                on_text=None,
+            )
+        )
+        values = self._read(reply.text, fields)
+        reply = replace(reply, raw=None)
+        if missing := [f for f in fields if f.required and not f.nullable and f not in values]:
+            return replace(reply, text=question(missing[0]), calls=())
+        nulls = {field: None for field in fields if field.required}
+        return replace(reply, text="", calls=[ToolCall(FINISH_TASK, arguments(nulls | values))])
+
+    def _read(self, text: str, fields: list[Field]) -> dict[Field, Any]:
+        try:
+            found = json.loads(text)
+            values = {field: found.get(field.key) for field in fields}
+        except (ValueError, AttributeError):
+            raise ModelMalformed(f"{self.name} did not answer with a JSON object.") from None
+        return {
+            field: value
+            for field, value in values.items()
+            if value in field.choices or (value is not None and str(value).lower() not in _BLANKS)
+        }
+
+    def cannot(self, request: ModelRequest) -> str | None:
+        return self._model.cannot(request)
+
+    async def probe(self) -> None:
+        await self._model.probe()
+
+    async def close(self) -> None:
+        await self._model.close()
+
+
+def _nullable(fields: list[Field], root: dict[str, Any]) -> dict[str, Any]:
+    """A flat schema in which the model can always say "not given"."""
+    # Limits are left to the engine: a constrained model would bend the user's value to fit them.
+    kept = ("type", "enum", "const", "format", "items", "properties", "required")
+    properties = {
+        field.key: {
+            "description": field.description,
+            "anyOf": [{k: field.schema[k] for k in kept if k in field.schema}, {"type": "null"}],
+        }
+        for field in fields
+    }
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    schema |= {"$defs": root["$defs"]} if '"$ref"' in json.dumps(properties) else {}
+    return {**schema, "additionalProperties": False}
+
+
+def _with_results_as_text(request: ModelRequest) -> ModelRequest:
+    """Once no tool is left to call, spare the model tool turns, which its template may drop."""
+    called = {result.call.name for result in results_so_far(request)}
+    if any(tool.name not in called or tool.parameters.get("properties") for tool in request.tools):
+        return request
+    history = [
+        Turn(turn.role, turn.text) if not turn.results else _as_note(turn)
+        for turn in request.history
+    ]
+    return replace(request, tools=(), history=[turn for turn in history if turn.text])
+
+
+def _as_note(turn: Turn) -> Turn:
+    lines = [
+        f"The tool {result.call.name} gave: {json.dumps(result.response, ensure_ascii=False)}"
+        for result in turn.results
+    ]
+    return Turn("note", "\n".join([*lines, "Answer the user from this."]))

@@ -1,0 +1,107 @@
+"""What every model behind HTTP has in common: the time limit, and what a failure means."""
+
+import asyncio
+import json
+import logging
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from core.errors import ConfigError, ModelError, ModelMalformed, ModelUnavailable
+from core.model import Model, ModelReply, ModelRequest
+
+log = logging.getLogger("bots.models")
+
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+# Providers refuse a turn with no text.
+BLANK = "(empty)"
+
+
+class Rejected(ModelError):
+    """The key or the model's name is wrong. The text says which setting to change."""
+
+
+class RemoteModel(Model):
+    key_setting: str
+    """Names the variable that holds the credentials."""
+
+    def __init__(self, provider: str, model: str, setting: str, timeout: float) -> None:
+        self.name = f"{provider}:{model}"
+        self.model = model
+        self._setting = setting
+        self._timeout = timeout
+
+    async def _generate(self, request: ModelRequest) -> ModelReply:
+        raise NotImplementedError
+
+    async def _probe(self) -> None:
+        raise NotImplementedError
+
+    def _explain(self, error: Exception) -> ModelError | None:
+        """Our error for one of the SDK's own."""
+        raise NotImplementedError
+
+    async def generate(self, request: ModelRequest) -> ModelReply:
+        async with self._attempt(self._timeout):
+            reply = await self._generate(request)
+        if not reply.calls and not reply.text.strip():
+            raise ModelMalformed(f"{self.name} sent an empty reply.")
+        if request.output_schema and (fenced := _FENCED.fullmatch(reply.text.strip())):
+            return replace(reply, text=fenced[1].strip())
+        return reply
+
+    async def probe(self) -> None:
+        try:
+            async with self._attempt(min(self._timeout, 10)):
+                await self._probe()
+        except ModelUnavailable as error:
+            # An outage must not stop a server from starting: its sessions wait and retry.
+            log.warning("%s Its key and name are unchecked.", error)
+        except Rejected as error:
+            raise ConfigError(str(error)) from None
+        except ModelError as error:
+            raise ConfigError(f"{error} Check {self._setting} and the server's URL.") from None
+
+    @asynccontextmanager
+    async def _attempt(self, seconds: float) -> AsyncIterator[None]:
+        # Causes are dropped, because an SDK's exception can quote the key.
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            raise ModelUnavailable(f"{self.name} did not answer in {seconds:g} s.") from None
+        except ModelError:
+            raise
+        except Exception as error:
+            if explained := self._explain(error):
+                raise explained from None
+            if isinstance(error, ValueError | TypeError | LookupError | AttributeError):
+                kind = type(error).__name__
+                raise ModelMalformed(f"{self.name} sent an unreadable reply ({kind}).") from error
+            raise
+
+    def _unreachable(self, error: Exception) -> ModelError:
+        return ModelUnavailable(f"{self.name} could not be reached ({type(error).__name__}).")
+
+    def _refused(self, status: int, message: str) -> ModelError:
+        if status in (408, 429, 499) or status >= 500:
+            return ModelUnavailable(f"{self.name} is unavailable (HTTP {status}).")
+        if status in (401, 403) or "api key" in message.lower():
+            return Rejected(
+                f"{self.name} refused the credentials (HTTP {status}). Check {self.key_setting}."
+            )
+        if status == 404:
+            return Rejected(
+                f"{self.name} was not found (HTTP 404). Check the name in {self._setting}, "
+                "and the server's URL if you set one."
+            )
+        return ModelError(f"{self.name} refused the request (HTTP {status}): {message[:300]}")
+
+
+def instruction_with_schema(request: ModelRequest) -> str:
+    """For when the server cannot enforce the schema, or enforces it without showing the model."""
+    schema = json.dumps(request.output_schema, ensure_ascii=False)
+    return (
+        f"{request.instruction}\n\nYour final answer is only JSON that fits this schema: {schema}"
+    )
