@@ -33,7 +33,6 @@ _FILTERED = {
 }  # fmt: skip
 # The SDK insists on contents. `extra_body` replaces these.
 _STAND_IN = types.Content()
-_NO_AUTOMATIC_CALLS = types.AutomaticFunctionCallingConfig(disable=True)
 
 
 class Gemini(RemoteModel):
@@ -82,12 +81,13 @@ class Gemini(RemoteModel):
         body = _setup(request)
         origin = {"backend": self._backend, "model": self.model, "prefix": _digest(body)}
         body["contents"] = _contents(request.history, origin)
-        config = types.GenerateContentConfig(
-            http_options=types.HttpOptions(extra_body=body),
-            automatic_function_calling=_NO_AUTOMATIC_CALLS,
-            automatic_continuation=False,
-            should_return_http_response=request.on_text is None,
-        )
+        # A dict, because the SDK deep-copies a config object, body and all.
+        config: types.GenerateContentConfigDict = {
+            "http_options": {"extra_body": body},
+            "automatic_function_calling": {"disable": True},
+            "automatic_continuation": False,
+            "should_return_http_response": request.on_text is None,
+        }
         answer = _Answer(self.name)
         if request.on_text:
             await self._stream(config, answer, request.on_text)
@@ -100,7 +100,10 @@ class Gemini(RemoteModel):
         return answer.reply(origin)
 
     async def _stream(
-        self, config: types.GenerateContentConfig, answer: "_Answer", show: Callable[[str], None]
+        self,
+        config: types.GenerateContentConfigDict,
+        answer: "_Answer",
+        show: Callable[[str], None],
     ) -> None:
         stream = await self._models.generate_content_stream(
             model=self.model, contents=_STAND_IN, config=config

@@ -109,7 +109,8 @@ class FakeModelServer:
                 return self.error(reply, "Scripted failure.")
             case Verbatim(body=sent, status=status):
                 text = sent if isinstance(sent, str) else json.dumps(sent)
-                kind = "text/event-stream" if text.startswith("data:") else "application/json"
+                kind = "text/html" if text.startswith("<") else "application/json"
+                kind = "text/event-stream" if text.startswith("data:") else kind
                 return web.Response(text=text, status=status, content_type=kind)
             case str():
                 reply = ModelReply(text=reply)

@@ -9,8 +9,8 @@ from adapters.models.form.words import COMMON, EITHER, PARTICLES
 _MAX_WORDS = 7
 _MAX_LENGTH = 120
 _STATED = (
-    r"\b(?:(?:sur|fore)?name(?:['’]?s\b| is\b| should be\b| to\b| ?[:=-])|call me\b|i['’]?m called\b"
-    r"|i am called\b|me llamo\b|mi nombre es\b|je m['’]appelle\b|ich hei(?:ß|ss)e\b"
+    r"\b(?:(?:sur|fore)?name(?:['’]?s\b| is\b| should be\b| to\b| ?[:=-])|call me\b"
+    r"|i(?:['’]?m| am) called\b|me llamo\b|mi nombre es\b|je m['’]appelle\b|ich hei(?:ß|ss)e\b"
     r"|mein name ist\b|meu nome é\b|mi chiamo\b|меня зовут\b|мене звати\b|اسمي\b)"
     r"|我叫|我的名字是|(?:^|(?<=[,;\n])|(?<=[,;] )|(?<=\bmy ))name\b"
 )

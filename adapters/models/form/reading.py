@@ -39,7 +39,7 @@ _UNSURE = re.compile(
 _SKIP = re.compile(r"\W{0,3}(?:skip|none|no|nothing|n/a|i don['’]?t have (?:one|any))\W{0,3}", re.I)
 _GREETING = re.compile(r"\W*|(?:hi|hello|hey|what|huh)\W*", re.I)
 _LABEL_END = re.compile(r"[;\n]|\. |,? and (?:my|the|i)\b|, (?:[\w']+ ?){1,3}(?::| is\b)", re.I)
-_ALIASES = {"age": {"year", "aged"}, **{word: BIRTH for word in BIRTH}}
+_ALIASES = {"age": {"year", "aged"}, **dict.fromkeys(BIRTH, BIRTH)}
 _GENERIC = {"number", "of", "is", "ha", "num", "count", "date", "name", "the", "a"}
 
 
@@ -159,9 +159,9 @@ class Reading:
 
     def _read_choices(self) -> None:
         options: dict[str, dict[Field, Any]] = {}
-        for field in self._of("choice"):
-            for choice in field.choices:
-                options.setdefault(str(choice).lower().replace("_", " "), {})[field] = choice
+        for owner in self._of("choice"):
+            for choice in owner.choices:
+                options.setdefault(str(choice).lower().replace("_", " "), {})[owner] = choice
         if not options:
             return
         spellings = sorted(options, key=len, reverse=True)

@@ -48,6 +48,7 @@ _UNITS = (
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_DIGITS = "|".join(_UNITS.split()[1:10])
 _SPELLED = {word: n for n, word in enumerate(_UNITS.split())} | {
     word: n * 10 for n, word in enumerate(_TENS.split(), 2)
 }
@@ -134,7 +135,7 @@ _READERS: list[tuple[Kind, re.Pattern[str], Callable[[re.Match[str]], Any]]] = [
         "number",
         re.compile(
             rf"{_BEFORE}(?:-?\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:[.,]\d{{1,9}})?(?![./:,-]?\d)"
-            rf"|(?P<spelled>(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_UNITS.split()[1:10])}))?"
+            rf"|(?P<spelled>(?:{_TENS.replace(' ', '|')})(?:[ -](?:{_DIGITS}))?"
             rf"|{_UNITS.replace(' ', '|')})\b(?! (?:hundred|thousand|million|and a half)))",
             re.I,
         ),

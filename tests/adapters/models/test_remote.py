@@ -1,0 +1,129 @@
+"""What holds for every model behind HTTP."""
+
+import asyncio
+import logging
+import traceback
+from dataclasses import replace
+
+import pytest
+
+from core.errors import ConfigError, ModelError, ModelMalformed, ModelUnavailable
+from core.model import ModelReply, ToolCall, Turn
+from tests.adapters.models.talk import ADD, LOOK_UP, Identity, Talk, ask, task
+from tests.fakes.gemini import Verbatim
+from tests.fakes.lab_brain import lab_brain
+from tests.waiting import until
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+async def test_parallel_calls_are_answered_in_order(server, connect, streamed):
+    calls = [ToolCall("add", {"x": 1}), ToolCall("look_up"), ToolCall("add", {"x": 2})]
+    server.script += [ModelReply("One moment.", calls), "Three.", [calls[0]], "One."]
+    request = ask(tools=[ADD, LOOK_UP], on_text=[].append if streamed else None)
+    talk = Talk(connect(server), request)
+    await talk.say("Add these")
+    assert (talk.history[-1].text, talk.history[-1].calls) == ("One moment.", calls)
+    assert await talk.answer({"output": 3}, Turn("user", "Hurry")) == "Three."
+    await talk.say("Again")
+    assert await talk.answer({"error": "Declined."}) == "One."
+    seen = server.requests[-1].request
+    assert [result.call for result in seen.history[2].results] == calls
+    assert seen.history[-1].results[0].response == {"error": "Declined."}
+    assert (seen.instruction, [tool.name for tool in seen.tools]) == ("Help.", ["add", "look_up"])
+
+
+async def test_streaming_shows_the_whole_answer_so_far(server, connect):
+    text, drafts = "Fast for twelve hours before the test, and drink water. Ünï 👍", []
+    server.script.append(text)
+    reply = await connect(server).generate(ask(on_text=drafts.append))
+    assert drafts == [text[:24], text[:48], text]
+    assert (reply.text, reply.input_tokens, reply.output_tokens) == (text, 10, 5)
+
+
+async def test_odd_histories_are_made_acceptable(server, connect):
+    server.script += [ToolCall("look_up"), "Fine."]
+    talk = Talk(connect(server), ask(tools=[LOOK_UP], instruction=""))
+    await talk.send(
+        Turn("note", "Go"), Turn("user"), Turn("model", "A"), Turn("model"), Turn("user", "B")
+    )
+    assert await talk.answer({"output": None}) == "Fine."
+
+
+@pytest.mark.parametrize("tools", [[], [LOOK_UP]])
+async def test_a_schema_is_enforced_unless_it_would_shut_out_tools(server, connect, tools):
+    schema = Identity.model_json_schema()
+    server.script.append('```json\n{"name": "A"}\n```')
+    reply = await connect(server).generate(ask(output_schema=schema, tools=tools))
+    seen = server.requests[0].request
+    assert reply.text == '{"name": "A"}'
+    assert "phone_number" in seen.instruction if tools else seen.output_schema == schema
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+async def test_each_failure_has_its_class_and_is_tried_once(server, connect, streamed):
+    model = connect(server)
+    failures = [
+        *((status, ModelUnavailable) for status in (408, 429, 500, 503, 529, server.DROP)),
+        (Verbatim("<html>Bad gateway</html>", 502), ModelUnavailable),
+        (400, ModelError),
+        *((bad, ModelMalformed) for bad in ("", " \n", Verbatim("<html>"), Verbatim("[1]"))),
+        (Verbatim({}), ModelMalformed),
+        (Verbatim({"candidates": [7], "choices": [7]}), ModelMalformed),
+    ]
+    for count, (failure, expected) in enumerate(failures, 1):
+        server.script.append(failure)
+        with pytest.raises(ModelError) as caught:
+            await model.generate(ask(on_text=[].append if streamed else None))
+        assert (type(caught.value), server.calls) == (expected, count), failure
+
+
+async def test_a_silent_server_times_out(server, connect):
+    server.hold()
+    with pytest.raises(ModelUnavailable, match=r"did not answer in 0\.05 s"):
+        await connect(server, timeout=0.05).generate(ask())
+
+
+async def test_cancelling_hangs_up_and_closing_is_not_final(server, connect):
+    model = connect(server)
+    server.script.append("Hello.")
+    server.hold()
+    call = asyncio.create_task(model.generate(ask()))
+    await until(lambda: server.held)
+    call.cancel()
+    await until(lambda: not server.held)
+    assert call.cancelled()
+    server.release()
+    await model.close()
+    assert (await model.generate(ask())).text == "Hello."
+
+
+async def test_probe_names_the_setting_to_change(server, connect):
+    model = connect(server)
+    await model.probe()
+    assert server.calls == 0
+    server.models = ()
+    with pytest.raises(ConfigError, match="name in BOTS_MODEL"):
+        await model.probe()
+    key, server.key = server.key, "another"
+    with pytest.raises(ConfigError, match=r"Check (GEMINI|OPENAI)_API_KEY") as caught:
+        await model.probe()
+    assert key not in "".join(traceback.format_exception(caught.value))
+
+
+async def test_an_outage_does_not_stop_start_up(server, connect, caplog):
+    server.error = lambda *_, error=server.error: error(503, "Down.")
+    model = connect(server)
+    server.key = "another"
+    await model.probe()
+    assert "unchecked" in caplog.text
+
+
+async def test_logs_hold_no_text_and_no_key(server, connect, caplog):
+    caplog.set_level(logging.DEBUG)
+    server.brain = lab_brain
+    model = connect(server)
+    for on_text in (None, [].append):
+        talk = Talk(model, replace(task(Identity), on_text=on_text))
+        assert await talk.say("I am Jane Doe") == "What is your phone number?"
+        assert await talk.say("555-1234") == {"name": "Jane Doe", "phone_number": "555-1234"}
+    assert not [secret for secret in ("Jane", "555-1234", server.key) if secret in caplog.text]
