@@ -80,7 +80,7 @@ def _findings(records: "Records", settings: "LabSettings") -> dict[str, Any]:
     return {
         "form": report.form,
         "columns": report.columns,
-        "ignored_columns": report.ignored_columns,
+        "ignored": report.ignored,
         "rows": report.rows,
         "patients": len(records),
         "open_orders": records.open_orders,
@@ -100,9 +100,9 @@ def _lines(found: dict[str, Any]) -> list[str]:
         f"Cancelled or completed: {found['closed_orders']:,}. "
         f"Rejected: {len(found['rejected']):,}.",
     ]
-    columns = found["columns"] | {"(ignored)": found["ignored_columns"]}
     sections = {
-        "Columns": [f"{name:<14} {', '.join(heads)}" for name, heads in columns.items() if heads],
+        "Columns": [f"{name:<14} {', '.join(heads)}" for name, heads in found["columns"].items()],
+        "Ignored": found["ignored"],
         "First patients": [_patient_line(patient) for patient in found["first_patients"]],
         "Tests with no preparation text, whose patients are referred to staff": [
             f"{test} ({count:,})" for test, count in found["tests_without_preparation"].items()

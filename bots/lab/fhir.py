@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 from pydantic.alias_generators import to_camel
 
-from bots.lab.names import read_name, spellings
+from bots.lab.names import fold, read_name, spellings
 from bots.lab.phones import read_phones
 from bots.lab.records import BadRecords, Order, Patient, Problem, Report
 
@@ -182,14 +182,17 @@ def read_resources(entries: Iterable[Entry], needs_birth: bool, report: Report) 
     patients: dict[str, Patient] = {}
     keys: dict[str, str] = {}  # by full URL
     requests: list[tuple[str, str, Order | None]] = []  # None stands for a rejected one
+    others: set[str] = set()
     for where, url, resource in entries:
         kind = resource.get("resourceType") if isinstance(resource, dict) else None
-        if kind not in ("Patient", "ServiceRequest", None):
+        ours = kind in ("Patient", "ServiceRequest")
+        if not ours and kind and fold(str(kind)) not in ("patient", "servicerequest"):
+            others.add(str(kind))
             continue
         report.rows += 1
         try:
-            if kind is None:
-                raise ValueError("not a FHIR resource: it has no resourceType")
+            if not ours:
+                raise ValueError(f"its resourceType is {kind!r}, not Patient or ServiceRequest")
             if kind == "Patient":
                 patient = read_patient(resource, url)
                 if needs_birth and not patient.born:
@@ -215,6 +218,7 @@ def read_resources(entries: Iterable[Entry], needs_birth: bool, report: Report) 
             owner.incomplete = True
         elif owner and order:
             owner.add(order)
+    report.ignored = sorted(others)
     return list(patients.values())
 
 

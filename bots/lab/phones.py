@@ -9,6 +9,7 @@ from phonenumbers import PhoneNumber, PhoneNumberFormat, ValidationResult
 _TAIL = 6  # the fewest digits that count as a number
 _EXTENSION = re.compile(r"(?<=\d)[\s,;]*(?:ext\.?|extension|x|#)[\s=]*\d+\s*$", re.IGNORECASE)
 _EXPONENT = re.compile(r"\d[.,](\d+)e\+?(\d+)", re.IGNORECASE)
+_PLAIN = re.compile(r"\+?(?:[ ()-]{0,2}[0-9]){7,15}")
 _NOT_DIGITS = re.compile(r"\D")
 
 
@@ -24,6 +25,8 @@ def tail(number: str) -> str:
 
 def read_phones(cell: str) -> list[str]:
     """The numbers in a cell. Raises `ValueError` with the reason if it holds something else."""
+    if _PLAIN.fullmatch(cell):  # most cells
+        return [cell]
     if exponent := _EXPONENT.fullmatch(cell):
         if len(exponent[1]) != int(exponent[2]):
             raise ValueError(

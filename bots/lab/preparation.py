@@ -1,5 +1,6 @@
 """How to prepare for a test, in the lab's own words."""
 
+import unicodedata
 from collections.abc import Mapping
 
 from bots import Context, escape
@@ -30,4 +31,4 @@ class Preparation:
 
 def _key(test: str) -> str:
     # Punctuation stays, since it can be all that tells two tests apart: CD4+ and CD4-.
-    return "".join(test.casefold().split())
+    return "".join(unicodedata.normalize("NFKC", test).casefold().split())

@@ -64,7 +64,7 @@ class Report:
 
     form: str
     columns: dict[str, list[str]] = field(default_factory=dict)
-    ignored_columns: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # columns, or types of resource
     rows: int = 0
     closed_orders: int = 0
     rejected: list[Problem] = field(default_factory=list)

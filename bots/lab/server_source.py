@@ -64,10 +64,11 @@ class ServerSource:
     async def candidates(self, name: str, phone: str) -> list[Patient]:
         # Servers compare phones as text and names by prefix, so either search alone misses people.
         written = ",".join(map(_literal, formats(phone, self._settings.region)))
-        by_name = [("name", _literal(word)) for word in re.findall(r"[^\s,.]{2,}", name)[:6]]
         resources = await self._search("Patient", [("phone", written)])
-        if by_name:
-            resources += await self._search("Patient", by_name)
+        # Two words at a time, since "Lopez" is no prefix of "García-López".
+        terms = [("name", _literal(word)) for word in re.findall(r"[^\s,.-]{2,}", name)[:5]]
+        for query in [[terms[0], term] for term in terms[1:]] or [[term] for term in terms]:
+            resources += await self._search("Patient", query)
         patients = {}
         for resource in resources:
             with suppress(ValueError):

@@ -49,7 +49,7 @@ class _Table:
         self._places = {column: places[0] for column, places in self._layout.items()}
         used = set(chain(*self._layout.values()))
         report.columns = {c: [header[at] for at in places] for c, places in self._layout.items()}
-        report.ignored_columns = [cell for at, cell in enumerate(header) if cell and at not in used]
+        report.ignored = [cell for at, cell in enumerate(header) if cell and at not in used]
         if "id" not in self._layout:
             reason = "no id column, so rows with one name, phone and birth date are one patient"
             report.warnings.append(Problem("header", reason))
@@ -184,6 +184,8 @@ class _Table:
         if len(days) == 1:
             return days[0].isoformat()
         why = "could be in either century" if days else "cannot be read"
+        if len(patient.born) == 5 and patient.born.isdecimal():
+            why = "is a spreadsheet's count of days, which has two possible starts"
         reason = f"the date of birth {patient.born!r} of {patient.key} {why}; write YYYY-MM-DD"
         needed = self._settings.require_date_of_birth
         problems = self._report.rejected if needed else self._report.warnings
@@ -193,11 +195,13 @@ class _Table:
 
 def _clean(cell: str) -> str:
     cell = cell.strip()
+    if len(cell) > 4 and cell[0] not in "='":
+        return cell
     if cell.startswith('="') and cell.endswith('"'):  # how exports make Excel keep leading zeros
         return cell[2:-1]
     if cell.startswith("'") and cell[1:2] in "+0123456789":
         return cell[1:]
-    return "" if len(cell) < 5 and cell.lower() in _BLANKS else cell
+    return "" if cell.lower() in _BLANKS else cell
 
 
 def _made_up_id(*cells: str) -> str:

@@ -3,19 +3,19 @@
 TEXTS = {
     "greeting": "Hello! I can check you in for your lab tests. Please tell me your {wanted}.",
     "privacy": "This chat is kept by the lab. It passes through your messaging service, and may "
-    "be read by lab staff and an AI service. Send /forget to erase what the lab's bot has stored.",
+    "be read by lab staff and an AI service. Send {prefix}forget to erase the bot's copy.",
     "lab_welcome": "Thank you, {name}. I found your record.",
     "lab_no_match": "I couldn't match those details to our records. "
-    "Please check them and try again, or send /human to reach our staff.",
+    "Please check them and try again, or send {prefix}human to reach our staff.",
     "lab_needs_staff": "Our staff need to help with this check-in.",
     "lab_unavailable": "I can't reach our records just now. "
-    "Please try again in a few minutes, or send /human to reach our staff.",
+    "Please try again in a few minutes, or send {prefix}human to reach our staff.",
     "lab_date_unreadable": "I couldn't read that date of birth. "
     "Please write it like 14 March 1985.",
     "lab_date_which": "Which is your date of birth?",
     "lab_share_contact": "To confirm that the number is yours, please share it with the button.",
     "lab_contact_missing": "I can only check you in once you have shared your own number with "
-    "the button. If you can't, send /human to reach our staff.",
+    "the button. If you can't, send {prefix}human to reach our staff.",
     "lab_orders": "Your open orders, and how to prepare:",
     "lab_order": "**{test}**\n{preparation}",
     "lab_site": "Where: {site}",
@@ -24,9 +24,9 @@ TEXTS = {
     "lab_no_orders": "You have no open orders.",
     "lab_incomplete": "There may be an order that I can't show. Please ask our staff about it.",
     "lab_not_released": "Your orders were not released, so I can't show them. "
-    "Send your details to try again, or /human to reach our staff.",
+    "Send your details to try again, or {prefix}human to reach our staff.",
     "lab_thanked": "You're welcome.",
-    "lab_offer": 'Send /human to reach our staff, or say "someone else" to check in another '
+    "lab_offer": 'Send {prefix}human to reach our staff, or say "someone else" to check in another '
     "person.",
     # What patients say, separated by commas.
     "lab_thanks_words": "thanks, thank, you, thx, ty, cheers, ok, okay, great, perfect, got, it, "
@@ -90,7 +90,7 @@ once. Then list each order, with how to prepare for it. Use only the text that t
 keep every number in it, and add no advice of your own. If it says that there are no orders, or to \
 ask the staff, say that plainly. If it returns an error, do not call it again: say that the orders \
 were not released, with the reason if there is one, and that the patient can send their details \
-again, or /human to reach the staff."""
+again."""
 
 FOLLOW_UP = """\
 You speak for a medical lab to a patient who has just been told their orders. Call released_orders \

@@ -155,6 +155,7 @@ def test_a_bundle_may_refer_by_full_url_and_hold_other_things():
         request | {"subject": {"reference": "Patient/nobody"}},
         request | {"status": "unknown"},
         patient | {"id": "dead", "deceasedBoolean": True},
+        request | {"resourceType": "servicerequest"},
     ]
     entries = [{"fullUrl": "urn:uuid:1", "resource": patient}]
     entries += [{"resource": resource} for resource in [request, *others]]
@@ -162,7 +163,8 @@ def test_a_bundle_may_refer_by_full_url_and_hold_other_things():
     [jane] = records
     assert [order.test for order in jane.orders] == ["CBC (Complete Blood Count)"]
     assert jane.incomplete
-    assert sorted(p.where for p in records.report.rejected) == ["entry 7", "entry 8", "entry 9"]
+    assert {p.where for p in records.report.rejected} == {f"entry {n}" for n in (7, 8, 9, 10)}
+    assert records.report.ignored == ["Observation"]
 
 
 @pytest.mark.parametrize("form", FORMS)
