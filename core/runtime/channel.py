@@ -93,6 +93,13 @@ class Host(Protocol):
 class Channel(ABC):
     name: str
 
+    command_prefix = "/"
+    """What people type before a command here. `Message.text` always has the slash."""
+
+    unknown_sends = 2
+    """How often a message is sent while its outcome stays unknown. Each can be a duplicate,
+    unless the channel can look for the earlier one."""
+
     staff: Place | None = None
     """Where requests for staff go, if this channel has such a place."""
 
@@ -121,6 +128,10 @@ class Channel(ABC):
     def under(self, place: Place, ref: str) -> Place:
         """The place for replies to the message `ref`."""
         return Place(place.channel, place.chat, ref)
+
+    def same_chat(self, posted: Place, pressed: Place) -> bool:
+        """Whether a press came from the chat where its card was posted."""
+        return posted.chat == pressed.chat
 
     def split(self, text: Text) -> Sequence[Text]:
         """Render `text` as parts that each fit one message. Never fails and drops no words."""

@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+LIBRARY = "library"
+"""The channel of a `Runner`'s conversations. Its caller reads events, so nothing is sent."""
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -75,6 +78,8 @@ class StaffReply:
     user: str
     name: str = ""
     text: str
+    handoff: str = ""
+    """The request that `ref` belongs to. Set by the runtime."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,11 +87,11 @@ class Admin:
     """An order from the command line, the web page or the runtime's housekeeping."""
 
     kind: Literal["admin"] = "admin"
-    action: Literal["decide", "reply", "cancel", "erase", "purge", "alert"]
+    action: Literal["decide", "answer", "reply", "cancel", "erase", "purge", "alert"]
     target: str = ""
-    """A request's id for `decide` and `reply`, a session's for `cancel`."""
+    """A request's id or a session's for `cancel`, or a session's number for `purge`."""
     choice: str = ""
-    """For `decide`: the `Button.choice` to take."""
+    """For `decide`, one person's `Button.choice`. For `answer`, the final "yes" or "no"."""
     text: str = ""
     """A reason for `decide`; the words of a `reply` or an `alert`."""
 

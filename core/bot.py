@@ -1,0 +1,51 @@
+"""A workflow, with what surrounds it in a chat."""
+
+import hashlib
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+
+from core.errors import ConfigError
+from core.nodes.base import Node
+from core.values import Wording, words
+
+Alert = Callable[[str], Awaitable[None]]
+
+
+class Bot:
+    """
+    `texts` replaces fixed texts and may add the bot's own, which `ctx.text` reads.
+    `emergencies` are phrases that get a fixed reply and alert staff, with no model involved.
+    `samples` are messages that the web page offers to send.
+    `lifespan(alert)` is open while the bot is served, and may yield a line for the start-up report.
+    """
+
+    def __init__(
+        self,
+        root: Node,
+        *,
+        texts: Mapping[str, str] | None = None,
+        emergencies: Sequence[str] = (),
+        samples: Sequence[str] = (),
+        lifespan: Callable[[Alert], AbstractAsyncContextManager[str | None]] | None = None,
+    ) -> None:
+        if not isinstance(root, Node):
+            raise ConfigError(f"A bot needs an Agent, a Workflow or a composite, not {root!r}.")
+        if isinstance(emergencies, str):
+            raise ConfigError(f"emergencies must be a list of phrases: [{emergencies!r}].")
+        self.root = root
+        self.texts = dict(texts or {})
+        self.emergencies = tuple(emergencies)
+        self.samples = tuple(samples)
+        self.lifespan = lifespan
+
+
+def fingerprint(root: Node) -> str:
+    """Changes whenever a stored frame could stop meaning what it meant."""
+    shape = json.dumps(root.shape(), sort_keys=True)
+    return hashlib.blake2b(shape.encode(), digest_size=8).hexdigest()
+
+
+def phrase_finder(phrases: Sequence[str]) -> Callable[[str], bool]:
+    squeezed = {"".join(words(phrase)) for phrase in phrases}
+    return lambda text: bool(squeezed) and any(map(Wording(text).has, squeezed))

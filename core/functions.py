@@ -1,0 +1,117 @@
+"""Calling an author's function, whichever of Python's four kinds it is."""
+
+import asyncio
+import contextvars
+import inspect
+import typing
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from core.context import Context
+from core.errors import ConfigError, RunError
+
+# asyncio's own pool has a few threads a core, which a handful of slow tools would fill.
+_THREADS = ThreadPoolExecutor(256, thread_name_prefix="bots")
+_END = object()
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    annotation: Any
+    default: Any
+
+
+class Signature:
+    """A function's name, its parameters apart from the context, and its return type."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        inner = function.func if isinstance(function, partial) else function
+        self.name: str = getattr(inner, "__name__", type(inner).__name__)
+        self.doc = inspect.getdoc(inner) or ""
+        try:
+            signature = inspect.signature(function, eval_str=True)
+        except NameError as error:
+            raise ConfigError(
+                f"An annotation of {self.name} cannot be resolved: {error}. "
+                "Define or import that type at the top level of its module."
+            ) from None
+        self.returns = _known(signature.return_annotation)
+        self.context: str | None = None
+        self.takes_any = False
+        self.parameters: list[Parameter] = []
+        for name, parameter in signature.parameters.items():
+            if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+                self.takes_any |= parameter.kind is parameter.VAR_KEYWORD
+            elif name in ("ctx", "tool_context") or parameter.annotation is Context:
+                self.context = name
+            else:
+                self.parameters.append(
+                    Parameter(name, _known(parameter.annotation), parameter.default)
+                )
+
+    def with_context(self, arguments: dict[str, Any], ctx: Context) -> dict[str, Any]:
+        return {**arguments, self.context: ctx} if self.context else arguments
+
+
+def _known(annotation: Any) -> Any:
+    return typing.Any if annotation is REQUIRED else annotation
+
+
+async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """The function's result. Sync code runs in a thread."""
+    if (
+        inspect.iscoroutinefunction(function)
+        or inspect.isasyncgenfunction(function)
+        or inspect.isgeneratorfunction(function)
+    ):
+        result = function(*args, **kwargs)
+    else:
+        result = await _in_thread(partial(function, *args, **kwargs))
+    if not inspect.isawaitable(result):
+        return result
+    try:
+        return await result
+    except SystemExit as error:
+        raise RunError("The function called sys.exit.") from error
+
+
+async def values(result: Any) -> AsyncGenerator[Any, None]:
+    """What a generator yields, with its return value; or a plain result alone."""
+    if inspect.isasyncgen(result):
+        try:
+            async for value in result:
+                yield value
+        finally:
+            await result.aclose()
+    elif inspect.isgenerator(result):
+        returned: list[Any] = []
+
+        def step() -> Any:
+            try:
+                return next(result)
+            except StopIteration as stop:
+                returned.append(stop.value)
+                return _END
+
+        while (value := await _in_thread(step)) is not _END:
+            yield value
+        yield returned[0]
+    else:
+        yield result
+
+
+async def _in_thread(function: Callable[[], Any]) -> Any:
+    def guarded() -> Any:
+        try:
+            return function()
+        except (StopIteration, SystemExit) as error:  # one hangs a future, the other ends the loop
+            raise RunError(f"The function raised {type(error).__name__}.") from error
+
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(_THREADS, contextvars.copy_context().run, guarded)

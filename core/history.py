@@ -1,0 +1,66 @@
+"""What an agent sees: the session's events, chosen and turned into a model's history."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from core.events import Event
+from core.model import ToolCall, ToolResult, Turn
+from core.values import as_text
+
+
+@lru_cache(maxsize=4096)
+def node_of(path: str) -> str:
+    """A path without its visit numbers: the same for every visit of one node."""
+    return re.sub(r"@\d+", "", path)
+
+
+def on_branch(events: Iterable[Event], forks: Sequence[str]) -> list[Event]:
+    """The events that did not happen on another side of a fork that the reader is inside."""
+    inside = {tag.partition(".")[0] for tag in forks}
+    return [
+        event
+        for event in events
+        if not event.forks
+        or all(tag in forks or tag.partition(".")[0] not in inside for tag in event.forks)
+    ]
+
+
+def spoken(event: Event) -> Any:
+    """What others can know of an event: its message, or an agent's output."""
+    if event.kind in ("model", "tool"):
+        return event.message or event.output
+    return event.message if event.kind == "node" else None
+
+
+def quote(author: str, words: Any) -> str:
+    quoted = "\n".join(f"> {line}" for line in as_text(words).splitlines())
+    return f"For context, [{author}] said:\n{quoted}"
+
+
+def turns(events: Sequence[Event], path: str, run: int) -> list[Turn]:
+    """The history of the agent at `path`. Other nodes' words become attributed notes."""
+    me = node_of(path)
+    responses = {e.data["call"]: e.data["response"] for e in events if e.kind == "tool"}
+    history = []
+    for event in events:
+        if event.kind == "user":
+            history.append(Turn("user", event.data["text"]))
+        elif node_of(event.path) != me or event.kind == "node":
+            if words := spoken(event):
+                history.append(Turn("note", quote(event.author, words)))
+        elif event.kind == "input":
+            history.append(Turn(event.data.get("role", "note"), event.data["text"]))
+        elif event.kind == "model":
+            calls = [ToolCall(**call) for call in event.data.get("calls", ())]
+            if any(call.id not in responses for call in calls):
+                continue  # its run was cancelled, and providers refuse an unanswered call
+            # A signature is bound to the history that it was made for, which a new visit changes.
+            raw = event.data.get("raw") if (event.path, event.run) == (path, run) else None
+            text = event.message or event.data.get("text", "")
+            history.append(Turn("model", text, calls, raw=raw))
+            if calls:
+                results = [ToolResult(call, responses[call.id]) for call in calls]
+                history.append(Turn("tool", results=results))
+    return history

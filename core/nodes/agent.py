@@ -1,0 +1,265 @@
+"""A node that a model drives.
+
+Its frame holds the rendered `instruction`, and at most one of: `calls` still to settle, a
+`question` that waits for the floor, or `listening` for the user's reply.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Unpack, get_args
+
+from pydantic import ValidationError
+
+from core.context import Context
+from core.errors import ConfigError, RunError
+from core.model import FINISH_TASK, Mode, Model, ModelReply, ModelRequest, ToolSpec
+from core.nodes.base import Node, Options
+from core.nodes.branches import Branch, run_branches
+from core.nodes.briefing import Briefing
+from core.nodes.calls import Call, new_call, perform, respond
+from core.nodes.consult import consult
+from core.nodes.visit import Result, Visit
+from core.run import Waiting
+from core.schemas import OutputSchema, refusal
+from core.templates import render
+from core.tools import FunctionTool
+from core.values import stored
+
+MAX_INVALID_ANSWERS = 3
+
+_FINISH = (
+    "Call this once you have everything that the task needs. Use only what the user has told "
+    "you; if something is missing, ask for it in plain text instead."
+)
+_REPEATED = "You gave exactly this before and were sent back. Ask the user before you try again."
+
+
+class Agent(Node):
+    def __init__(
+        self,
+        *,
+        name: str,
+        instruction: str = "",
+        mode: Mode | None = None,
+        output_schema: Any = None,
+        output_key: str | None = None,
+        tools: Sequence[FunctionTool | Callable[..., Any]] = (),
+        model: str | Model | None = None,
+        quiet: bool = False,
+        include_history: bool = False,
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__(name, **options)
+        if mode is not None and mode not in get_args(Mode):
+            raise ConfigError(f"The mode of {name} must be 'single_turn', 'task' or 'chat'.")
+        self.instruction = instruction
+        self.mode = mode
+        self.output_key = output_key
+        self.model = model
+        self.quiet = quiet
+        self.include_history = include_history
+        self.tools: dict[str, FunctionTool] = {}
+        for given in tools:
+            tool = given if isinstance(given, FunctionTool) else FunctionTool(given)
+            if tool.name in self.tools or tool.name == FINISH_TASK:
+                raise ConfigError(
+                    f"{name} already has a tool named {tool.name}. Use FunctionTool(f, name='x')."
+                )
+            self.tools[tool.name] = tool
+        self._specs = [tool.spec for tool in self.tools.values()]
+        self.output_type = str if output_schema is None else output_schema
+        self._schema = None
+        if output_schema is not None or mode == "task":
+            self._schema = OutputSchema(self.output_type, name)
+        self._wants_phone = False
+        if self._schema and mode == "task":
+            self._specs.append(ToolSpec(FINISH_TASK, _FINISH, self._schema.parameters))
+            fields = " ".join(self._schema.parameters["properties"])
+            self._wants_phone = bool(re.search("phone|mobile", fields, re.IGNORECASE))
+
+    def shape(self) -> Any:
+        gated = [name for name, tool in self.tools.items() if tool.approval]
+        schemas = {spec.name: _without_prose(spec.parameters) for spec in self._specs}
+        output = _without_prose(self._schema.schema) if self._schema else None
+        return [super().shape(), self.mode, schemas, sorted(gated), output]
+
+    def speakers(self) -> int:
+        return int(self.mode == "task" or not (self.quiet or self._schema))
+
+    def needs(self, root: bool) -> tuple[str | Model | None, ModelRequest]:
+        return self.model, self._request(self._mode(root), self.instruction)
+
+    def keep(self, output: Any, ctx: Context) -> None:
+        ctx.state.update(self._kept(output) or {})
+
+    async def run(self, visit: Visit) -> Result:
+        frame = visit.frame
+        mode = self._mode(root="/" not in visit.path)
+        briefing = Briefing(visit, mode, self.include_history)
+        if "instruction" not in frame:
+            where = f"The instruction of {self.name}"
+            frame["instruction"] = render(self.instruction, visit.run.session.state, where)
+            briefing.begin()
+        result = None
+        while result is None:
+            if "calls" in frame:
+                result = await self._settle(visit, briefing)
+            elif "question" in frame:
+                visit.take_floor(frame["question"]["message"])
+                visit.emit(**frame.pop("question"))
+                frame["listening"] = True
+            elif "listening" in frame:
+                visit.hear()
+                del frame["listening"]
+                frame.pop("invalid", None)
+            else:
+                request = self._request(
+                    mode, frame["instruction"], briefing.turns(), self._previewer(visit)
+                )
+                result = self._take(visit, briefing, *await consult(visit, self.model, request))
+        return result
+
+    def _mode(self, root: bool) -> Mode:
+        return self.mode or ("chat" if root else "single_turn")
+
+    def _request(
+        self,
+        mode: Mode,
+        instruction: str,
+        history: Sequence[Any] = (),
+        on_text: Callable[[str], None] | None = None,
+    ) -> ModelRequest:
+        return ModelRequest(
+            agent=self.name,
+            mode=mode,
+            instruction=instruction,
+            history=history,
+            tools=self._specs,
+            output_schema=self._schema.schema if self._schema and mode != "task" else None,
+            on_text=on_text,
+        )
+
+    def _previewer(self, visit: Visit) -> Callable[[str], None] | None:
+        if not (visit.run.setup.stream and self.speakers()):
+            return None
+        return lambda text: visit.emit(kind="fragment", data={"text": text})
+
+    def _kept(self, output: Any) -> dict[str, Any] | None:
+        return {self.output_key: output} if self.output_key and output is not None else None
+
+    def _take(
+        self, visit: Visit, briefing: Briefing, reply: ModelReply, data: dict[str, Any]
+    ) -> Result | None:
+        """Log the model's turn, and either end the visit or set the frame up for the next step."""
+        text = reply.text.strip()
+        finishing = any(call.name == FINISH_TASK for call in reply.calls)
+        message = text if text and self.speakers() and not finishing else None
+        if text and not message:
+            data["text"] = text
+        if message and visit.signed:
+            data["signed"] = True
+        if reply.raw is not None:
+            data["raw"] = stored(reply.raw, "The model's reply")
+        event: dict[str, Any] = {"kind": "model", "message": message, "data": data}
+
+        if reply.calls:
+            data["calls"] = [new_call(c.name, stored(c.args, "A call")) for c in reply.calls]
+            visit.frame["calls"] = [dict(call) for call in data["calls"]]
+            visit.frame["text"] = text
+            visit.emit(**event)
+            return None
+        if self.mode == "task":
+            if self._wants_phone:
+                data["share_contact"] = True
+            visit.frame["question"] = event
+            return None
+        try:
+            output = self._schema.from_text(text, briefing.said()) if self._schema else text
+        except ValidationError as error:
+            visit.emit(**event)
+            problem = refusal(error)["error"]
+            briefing.note(f"{problem} Answer again, with JSON that fits the schema.")
+            self._count_invalid(visit, problem)
+            return None
+        visit.emit(**event, output=output, state=self._kept(output))
+        return Result(output)
+
+    async def _settle(self, visit: Visit, briefing: Briefing) -> Result | None:
+        """Give every call of the model's last turn its response."""
+        calls: list[Call] = visit.frame["calls"]
+        said = briefing.said()
+        finishes = [c for c in calls if c["name"] == FINISH_TASK and self.mode == "task"]
+
+        async def advance(call: Call) -> None:
+            if tool := self.tools.get(call["name"]):
+                return await perform(visit, tool, call, said)
+            known = ", ".join(spec.name for spec in self._specs) or "none"
+            return respond(visit, call, {"error": f"There is no such tool. Yours are: {known}."})
+
+        try:
+            await run_branches(
+                visit.run,
+                lambda: [
+                    Branch(f"{visit.path}/{call['id']}", rank, partial(advance, call))
+                    for rank, call in enumerate(calls)
+                    if "response" not in call and call not in finishes
+                ],
+            )
+        except Waiting:
+            visit.yield_floor()
+            raise
+
+        del visit.frame["calls"]
+        text = visit.frame.pop("text")
+        leaving = any(call.get("exit_loop") for call in calls)
+        if finishes and (result := self._finish(visit, briefing, finishes)):
+            return result._replace(exit_loop=leaving)
+        if leaving:
+            output = text if text and not self._schema else None
+            if kept := self._kept(output):
+                visit.emit(state=kept)
+            return Result(output, exit_loop=True)
+        pending = visit.run.session.pending
+        if any(call.get("asked") for call in calls) and not visit.run.progress.question:
+            while pending and pending[0].acknowledged:  # written while the card was open
+                visit.hear()
+        return None
+
+    def _finish(self, visit: Visit, briefing: Briefing, calls: list[Call]) -> Result | None:
+        assert self._schema
+        for extra in calls[1:]:
+            respond(visit, extra, {"error": f"Call {FINISH_TASK} once."})
+        said = briefing.said()
+        try:
+            output = self._schema.from_arguments(calls[0]["args"], said)
+        except ValidationError as error:
+            response = refusal(error)
+        else:
+            if not (said.consulted and briefing.repeats(output)):
+                done = {"output": "Accepted."}
+                respond(visit, calls[0], done, output=output, state=self._kept(output))
+                return Result(output)
+            response = {"error": _REPEATED, "fields": dict.fromkeys(calls[0]["args"], _REPEATED)}
+        respond(visit, calls[0], response)
+        self._count_invalid(visit, response["error"])
+        return None
+
+    def _count_invalid(self, visit: Visit, problem: str) -> None:
+        visit.frame["invalid"] = count = visit.frame.get("invalid", 0) + 1
+        if count >= MAX_INVALID_ANSWERS:
+            del visit.frame["invalid"]
+            raise RunError(f"{self.name} gave {count} invalid answers in a row. {problem}")
+
+
+def _without_prose(schema: Any) -> Any:
+    """A JSON Schema without its titles and descriptions, which are prompts."""
+    if isinstance(schema, list):
+        return [_without_prose(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_prose(value)
+        for key, value in schema.items()
+        if not (key in ("title", "description") and isinstance(value, str))
+    }

@@ -1,0 +1,169 @@
+"""The node protocol, with what every kind shares: callbacks, retries, timeouts and resuming.
+
+`enter` is called again after every pause, crash or retry. A node reads its frame and carries on,
+then returns a result, raises an error, or raises `Waiting`.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypedDict
+
+from core.context import Context
+from core.errors import ConfigError, RunError
+from core.functions import call
+from core.model import Model, ModelRequest
+from core.nodes.retry import Retry
+from core.nodes.visit import Result, Visit
+from core.values import as_text, stored
+
+Callback = Callable[[Context], Any]
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that every node takes."""
+
+    description: str
+    before_callback: Callback | Sequence[Callback] | None
+    after_callback: Callback | Sequence[Callback] | None
+    retry: Retry | None
+    timeout: float | None
+
+
+class Node(ABC):
+    children: Sequence["Node"] = ()
+    input_type: Any = Any
+    output_type: Any = Any
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        description: str = "",
+        before_callback: Callback | Sequence[Callback] | None = None,
+        after_callback: Callback | Sequence[Callback] | None = None,
+        retry: Retry | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        if not isinstance(name, str) or not name.isidentifier() or name == "START":
+            raise ConfigError(
+                f"{name!r} cannot name a node. Use letters, digits and underscores, and not START. "
+                "A lambda gets its name from FunctionNode(f, name='x')."
+            )
+        if timeout is not None and timeout <= 0:
+            raise ConfigError(f"The timeout of {name} must be more than 0 seconds.")
+        if retry is not None and not isinstance(retry, Retry):
+            raise ConfigError(f"The retry of {name} must be a Retry, such as Retry(attempts=3).")
+        self.name = name
+        self.description = description
+        self.retry = retry
+        self.timeout = timeout
+        self._before = _listed(before_callback)
+        self._after = _listed(after_callback)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+    @abstractmethod
+    async def run(self, visit: Visit) -> Result:
+        """The node's own work."""
+
+    def shape(self) -> Any:
+        """Whatever gives this node's frames their meaning. Prompts do not."""
+        return [type(self).__name__, self.name, [child.shape() for child in self.children]]
+
+    def speakers(self) -> int:
+        """How many agents can speak in one visit."""
+        return sum(child.speakers() for child in self.children)
+
+    def needs(self, root: bool) -> tuple[str | Model | None, ModelRequest] | None:
+        """The model that this node names and what it would ask of it, if it uses one."""
+        return None
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    async def enter(self, visit: Visit) -> Result:
+        frame, run = visit.frame, visit.run
+        if "error" in frame:  # it failed before a restart, while a sibling was finishing
+            raise RunError(frame["error"])
+        run.proceed()
+        visit.retry = self.retry or visit.retry
+        try:
+            if self._before and "began" not in frame:
+                content = await self._call_back(self._before, visit)
+                frame["began"] = True
+                if content is not None:
+                    frame["result"] = [content, None, False]
+            if "result" not in frame:
+                frame["result"] = list(await self._attempt(visit))
+                visit.yield_floor()
+            if self._after and "ended" not in frame:
+                run.proceed()
+                await self._call_back(self._after, visit, frame["result"][0])
+                frame["ended"] = True
+        except Exception as error:
+            frame["error"] = f"{type(error).__name__}: {error}"
+            if not any(error is known for known, _ in run.blamed):
+                data = {"type": type(error).__name__, "text": str(error)}
+                run.blamed.append((error, visit.event(kind="error", data=data)))
+            raise
+        return Result(*frame["result"])
+
+    async def _attempt(self, visit: Visit) -> Result:
+        frame, retry = visit.frame, visit.retry
+        while True:
+            visit.run.sleep_until(frame.get("retry_at"))
+            deadline = asyncio.timeout(self.timeout)
+            try:
+                return await self._run_until(deadline, visit)
+            except Exception as error:
+                # A child's failure has used up the child's own attempts.
+                inherited = any(error is known for known, _ in visit.run.blamed)
+                frame["failures"] = failures = frame.get("failures", 0) + 1
+                if inherited or not retry or failures >= retry.attempts:
+                    raise
+                if not isinstance(error, retry.on):
+                    raise
+                frame["retry_at"] = visit.run.setup.clock() + retry.wait(failures)
+                visit.emit(data={"retrying": type(error).__name__, "text": str(error)})
+
+    async def _run_until(self, deadline: asyncio.Timeout, visit: Visit) -> Result:
+        try:
+            async with deadline:
+                return await self.run(visit)
+        except TimeoutError:
+            if deadline.expired():
+                raise TimeoutError(f"{self.name} took longer than {self.timeout} s.") from None
+            raise
+        except asyncio.CancelledError as error:
+            task = asyncio.current_task()
+            if task and not task.cancelling():  # it came from something that the node awaited
+                raise RunError(f"Something inside {self.name} was cancelled.") from error
+            raise
+
+    async def _call_back(self, callbacks: Sequence[Callback], visit: Visit, *output: Any) -> Any:
+        """Run callbacks until one returns content, which is sent. Before-content is output too."""
+        ctx = visit.context(output=output[0] if output else None)
+        content = None
+        for callback in callbacks:
+            content = stored(await call(callback, ctx), f"What a callback of {self.name} returned")
+            if content is not None:
+                break
+        if output or content is None:
+            visit.conclude(ctx, message=as_text(content) or None)
+        else:
+            self.keep(content, ctx)
+            message = content if isinstance(content, str) else None
+            visit.conclude(ctx, message=message, output=content)
+        return content
+
+    def keep(self, output: Any, ctx: Context) -> None:
+        """Store an output that a callback supplied wherever the node stores its own."""
+        return
+
+
+def _listed(callbacks: Callback | Sequence[Callback] | None) -> Sequence[Callback]:
+    return [callbacks] if callable(callbacks) else list(callbacks or ())

@@ -1,0 +1,80 @@
+"""Which events an agent may see, and what it is told when a visit begins."""
+
+from typing import Any
+
+from core import history
+from core.events import Event
+from core.model import Mode, Turn
+from core.nodes.visit import Visit
+from core.schemas import Said
+from core.values import as_text
+
+
+class Briefing:
+    def __init__(self, visit: Visit, mode: Mode, include_history: bool) -> None:
+        self._visit = visit
+        self._task = mode == "task"
+        self._whole = mode == "chat" or include_history or not visit.in_graph
+
+    def _visible(self) -> list[Event]:
+        run = self._visit.run
+        events = history.on_branch(run.events, self._visit.forks)
+        return events if self._whole else [event for event in events if event.run == run.number]
+
+    def _mine(self, event: Event) -> bool:
+        if event.run != self._visit.run.number:
+            return False
+        if self._task:
+            return history.node_of(event.path) == history.node_of(self._visit.path)
+        return event.path == self._visit.path
+
+    def turns(self) -> list[Turn]:
+        events = self._visible()
+        if not self._whole:
+            events = [event for event in events if self._mine(event)]
+        return history.turns(events, self._visit.path, self._visit.run.number)
+
+    def said(self) -> Said:
+        return Said(lambda: [e.data["text"] for e in self._visible() if e.kind == "user"])
+
+    def repeats(self, output: Any) -> bool:
+        """Whether an earlier visit ended with this output, and the user has said nothing since."""
+        for event in reversed(self._visible()):
+            if event.kind == "user":
+                break
+            if self._mine(event) and event.output == output:
+                return True
+        return False
+
+    def begin(self) -> None:
+        """Log what the agent is given, so that its history only ever grows from here."""
+        visit, events = self._visit, self._visible()
+        earlier = [at for at, event in enumerate(events) if self._mine(event)]
+        returning = self._task and any(events[at].path != visit.path for at in earlier)
+        if not self._whole and (returning or not self._task):
+            for event in events[earlier[-1] + 1 :] if returning else events:
+                if event.kind == "node" and event.message:
+                    self.note(history.quote(event.author, event.message))
+        if returning:
+            self.note("The workflow has sent you back to this task. Do it again, with the user.")
+        if visit.input is not None and not (self._whole and _known(visit.input, events)):
+            text = as_text(visit.input)
+            typed = any(e.kind == "user" and e.data["text"] == text for e in events)
+            if not typed:
+                self.note(f"Your input:\n{text}")
+            elif not returning:
+                visit.emit(kind="input", data={"text": text, "role": "user"})
+        turns = self.turns()
+        if not turns or turns[-1].role in ("model", "tool"):
+            self.note("Carry out your instruction now.")
+
+    def note(self, text: str) -> None:
+        self._visit.emit(kind="input", data={"text": text})
+
+
+def _known(value: Any, events: list[Event]) -> bool:
+    """Whether the conversation already shows this value, or each part of a parallel output."""
+    for event in reversed(events):
+        if value == (event.data["text"] if event.kind == "user" else history.spoken(event)):
+            return True
+    return isinstance(value, dict) and all(_known(part, events) for part in value.values())

@@ -1,0 +1,67 @@
+"""What the nodes that hold other nodes have in common."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack
+
+from core.errors import ConfigError
+from core.nodes.agent import Agent
+from core.nodes.base import Node, Options
+from core.nodes.function import FunctionNode
+from core.nodes.tool import ToolNode
+from core.nodes.visit import Visit
+from core.tools import FunctionTool
+
+NodeLike = Node | FunctionTool | Callable[..., Any]
+
+
+class Roster:
+    """A parent's children. Giving the same object twice gives the same node."""
+
+    def __init__(self, parent: str) -> None:
+        self._parent = parent
+        self._nodes: dict[Any, Node] = {}
+        self.by_name: dict[str, Node] = {}
+
+    def add(self, given: NodeLike) -> Node:
+        if not isinstance(given, Node | FunctionTool) and not callable(given):
+            raise ConfigError(
+                f"{self._parent} was given {given!r} as a node. Use an agent, a workflow, a "
+                "function or a FunctionTool."
+            )
+        if given not in self._nodes:
+            node = as_node(given)
+            if node.name in self.by_name:
+                raise ConfigError(
+                    f"{self._parent} has two different nodes named {node.name}. Rename one, or "
+                    "use the same object in both places."
+                )
+            self._nodes[given] = self.by_name[node.name] = node
+        return self._nodes[given]
+
+
+def as_node(given: NodeLike) -> Node:
+    if isinstance(given, Node):
+        return given
+    return ToolNode(given) if isinstance(given, FunctionTool) else FunctionNode(given)
+
+
+def is_chat(node: Node) -> bool:
+    return isinstance(node, Agent) and node.mode == "chat"
+
+
+class Composite(Node):
+    def __init__(self, name: str, children: Iterable[NodeLike], **options: Unpack[Options]) -> None:
+        super().__init__(name, **options)
+        self._roster = Roster(name)
+        self.children = [self._roster.add(child) for child in children]
+        for child in filter(is_chat, self.children):
+            raise ConfigError(
+                f"{child.name} is a chat agent, which never finishes, so it cannot be inside "
+                f"{name}. Use mode='task' to talk with the user and then go on."
+            )
+        self._signs = self.speakers() > 1
+
+    def visit(self, visit: Visit, child: Node, number: int, input: Any) -> Visit:
+        inner = visit.child(child.name, number, input)
+        inner.signed |= self._signs
+        return inner

@@ -1,0 +1,122 @@
+"""One child out of several, chosen once by a rule or by a model."""
+
+import inspect
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Unpack
+
+from core import functions
+from core.context import Context
+from core.errors import ConfigError, RunError
+from core.events import DEFAULT_ROUTE, Route
+from core.model import Model, ModelRequest, Turn
+from core.nodes.base import Node, Options
+from core.nodes.composite import Composite, NodeLike
+from core.nodes.consult import consult
+from core.nodes.visit import Result, Visit
+from core.templates import render
+
+
+class Chooser(Composite):
+    def __init__(
+        self, name: str, routes: Mapping[Route, NodeLike | None], **options: Unpack[Options]
+    ) -> None:
+        given = {label: child for label, child in routes.items() if child is not None}
+        super().__init__(name, dict.fromkeys(given.values()), **options)
+        self.routes: dict[Route, Node] = {k: self._roster.add(v) for k, v in given.items()}
+
+    def shape(self) -> Any:
+        return [super().shape(), [[label, child.name] for label, child in self.routes.items()]]
+
+    def speakers(self) -> int:
+        return max(child.speakers() for child in self.children)
+
+    @abstractmethod
+    async def _choose(self, visit: Visit) -> tuple[Route, dict[str, Any]]:
+        """The route to take, and what to log with it."""
+
+    async def run(self, visit: Visit) -> Result:
+        if "route" not in visit.frame:
+            visit.frame["route"], data = await self._choose(visit)
+            visit.emit(route=visit.frame["route"], data=data)
+        child = self.routes.get(visit.frame["route"])
+        if child is None:
+            return Result()
+        result = await child.enter(visit.child(child.name, 1, visit.input))
+        return Result(result.output, exit_loop=result.exit_loop)
+
+
+class ConditionalAgent(Chooser):
+    def __init__(
+        self,
+        *,
+        name: str,
+        condition: Callable[[Context], Any],
+        if_agent: NodeLike,
+        else_agent: NodeLike | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        if not callable(condition) or inspect.iscoroutinefunction(condition):
+            raise ConfigError(f"The condition of {name} must be a synchronous function of ctx.")
+        super().__init__(name, {True: if_agent, False: else_agent}, **options)
+        self.condition = condition
+
+    async def _choose(self, visit: Visit) -> tuple[Route, dict[str, Any]]:
+        return bool(await functions.call(self.condition, visit.context())), {}
+
+
+class LlmConditionalAgent(Chooser):
+    def __init__(
+        self,
+        *,
+        name: str,
+        instruction: str,
+        routes: Mapping[str, NodeLike],
+        default: NodeLike | None = None,
+        model: str | Model | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        if not instruction.strip() or not routes:
+            raise ConfigError(f"{name} needs an instruction and at least one route.")
+        distinct = {k.strip().casefold() for k in routes if isinstance(k, str) and k.strip()}
+        if len(distinct) < len(routes):
+            raise ConfigError(f"The routes of {name} need text labels that differ beyond case.")
+        choices: dict[Route, NodeLike | None] = {DEFAULT_ROUTE: default}
+        choices.update(routes.items())
+        super().__init__(name, choices, **options)
+        self.instruction = instruction
+        self.model = model
+        self._labels = [label for label in routes if label != DEFAULT_ROUTE]
+
+    def needs(self, root: bool) -> tuple[str | Model | None, ModelRequest]:
+        return self.model, self._request(self.instruction, ())
+
+    def _request(self, instruction: str, history: Sequence[Turn]) -> ModelRequest:
+        return ModelRequest(
+            agent=self.name,
+            mode="single_turn",
+            instruction=f"{instruction}\n\nAnswer with one label only: {', '.join(self._labels)}.",
+            history=history,
+            labels=self._labels,
+        )
+
+    async def _choose(self, visit: Visit) -> tuple[Route, dict[str, Any]]:
+        run = visit.run
+        instruction = render(self.instruction, run.session.state, f"The instruction of {self.name}")
+        latest = next(e.data["text"] for e in reversed(run.events) if e.kind == "user")
+        request = self._request(instruction, [Turn("user", latest)])
+        reply, cost = await consult(visit, self.model, request)
+        answer = reply.text.strip().casefold()
+        keys = {label.strip().casefold(): label for label in self._labels}
+        if answer in keys:
+            return keys[answer], cost
+        found = [k for k in keys if re.search(rf"(?<![\w-]){re.escape(k)}(?![\w-])", answer)]
+        if len(found) == 1:
+            return keys[found[0]], cost
+        if DEFAULT_ROUTE in self.routes:
+            return DEFAULT_ROUTE, cost
+        raise RunError(
+            f"{self.name} answered {reply.text.strip()!r}, which picks none of its routes "
+            f"({', '.join(self._labels)}). Give it a default, or sharpen its instruction."
+        )

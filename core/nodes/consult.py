@@ -1,0 +1,69 @@
+"""Getting one usable reply out of a model."""
+
+import logging
+import time
+from dataclasses import replace
+from typing import Any
+
+from core.errors import ModelError, ModelMalformed, ModelUnavailable
+from core.model import Model, ModelReply, ModelRequest
+from core.nodes.retry import Retry
+from core.nodes.visit import Visit
+from core.values import valid_text
+
+log = logging.getLogger("bots.model")
+
+MALFORMED_ATTEMPTS = 3
+OUTAGE_SECONDS = 900
+_BACKOFF = Retry()
+
+
+async def consult(
+    visit: Visit, model: str | Model | None, request: ModelRequest
+) -> tuple[ModelReply, dict[str, Any]]:
+    """The reply, and what it cost. An outage parks the visit on a timer."""
+    run, frame = visit.run, visit.frame
+    source = model if isinstance(model, Model) else run.setup.model(model)
+    malformed = 0
+    while True:
+        run.proceed()
+        run.sleep_until(frame.get("outage", {}).get("next"))
+        began = time.perf_counter()
+        try:
+            reply = await source.generate(request)
+            if not reply.calls and not reply.text.strip():
+                raise ModelMalformed("The model's reply was empty.")
+        except ModelMalformed:
+            malformed += 1
+            if malformed == MALFORMED_ATTEMPTS:
+                raise
+        except ModelUnavailable as error:
+            _park(visit, error)
+        else:
+            run.proceed()
+            frame.pop("outage", None)
+            visit.spend(
+                run.setup.max_model_calls,
+                "model calls",
+                "Fix its instruction or tools, or raise max_model_calls.",
+            )
+            cost: dict[str, Any] = {"seconds": round(time.perf_counter() - began, 3)}
+            if reply.input_tokens or reply.output_tokens:
+                cost["tokens"] = [reply.input_tokens, reply.output_tokens]
+            if not reply.text.isascii():
+                reply = replace(reply, text=valid_text(reply.text))
+            return reply, cost
+
+
+def _park(visit: Visit, error: ModelUnavailable) -> None:
+    now = visit.run.setup.clock()
+    outage = visit.frame.setdefault("outage", {"since": now, "failures": 0})
+    outage["failures"] += 1
+    if now - outage["since"] >= OUTAGE_SECONDS and outage["failures"] > 2:
+        del visit.frame["outage"]
+        raise ModelError(f"The model was unavailable for {OUTAGE_SECONDS} s: {error}") from error
+    outage["next"] = now + _BACKOFF.wait(outage["failures"])
+    if outage["failures"] == 1:
+        log.warning("The model is unavailable to %s; retrying.", visit.name)
+        visit.emit(data={"retrying": type(error).__name__, "text": str(error)})
+        visit.run.keeper.notify("model_delayed")

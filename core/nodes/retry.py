@@ -1,0 +1,25 @@
+"""When, and how soon, a failed node is tried again."""
+
+import random
+from dataclasses import dataclass
+
+from core.errors import ConfigError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retry:
+    attempts: int = 5
+    """Counting the first."""
+    delay: float = 1.0
+    """Seconds before the second attempt. It doubles each time, up to `max_delay`."""
+    max_delay: float = 60.0
+    on: type[Exception] | tuple[type[Exception], ...] = Exception
+
+    def __post_init__(self) -> None:
+        if self.attempts < 1 or self.delay < 0 or self.max_delay < 0:
+            raise ConfigError("Retry needs at least 1 attempt, and delays of 0 or more.")
+
+    def wait(self, failures: int) -> float:
+        """Seconds to wait, shortened by up to a fifth so that sessions do not retry in step."""
+        full = min(self.delay * 2.0 ** min(failures - 1, 32), self.max_delay)
+        return full * random.uniform(0.8, 1.0)

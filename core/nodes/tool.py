@@ -1,0 +1,36 @@
+"""A tool as a node: the same approval and run-once promise, with no model."""
+
+from typing import Any
+
+from core.errors import RunError
+from core.nodes.base import Node
+from core.nodes.calls import new_call, perform
+from core.nodes.visit import Result, Visit
+from core.tools import FunctionTool
+
+
+class ToolNode(Node):
+    """Takes its arguments from a dict input, then the state. Routes "approved" or "denied"."""
+
+    def __init__(self, tool: FunctionTool) -> None:
+        super().__init__(tool.name, description=tool.spec.description.partition("\n")[0])
+        self.tool = tool
+
+    def shape(self) -> Any:
+        names = [parameter.name for parameter in self.tool.signature.parameters]
+        return [super().shape(), names, bool(self.tool.approval)]
+
+    async def run(self, visit: Visit) -> Result:
+        if "call" not in visit.frame or visit.frame["call"].get("failed"):  # a retry is a new call
+            known = visit.run.session.state | (visit.input if type(visit.input) is dict else {})
+            names = [parameter.name for parameter in self.tool.signature.parameters]
+            arguments = {name: known[name] for name in names if name in known}
+            visit.frame["call"] = new_call(self.name, arguments)
+        call = visit.frame["call"]
+        await perform(visit, self.tool, call, None)
+        response = call["response"]
+        if "fields" in response:
+            raise RunError(f"The input of {self.name} does not fit. {response['error']}")
+        output, route = response.get("output"), "denied" if "error" in response else "approved"
+        visit.emit(output=output, route=route)
+        return Result(output, route, call.get("exit_loop", False))

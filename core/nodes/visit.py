@@ -1,0 +1,140 @@
+"""One visit to one node: where it is, its frame, and its ways to speak and listen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from core.context import Context, SharedState, apply_effects, state_changes
+from core.errors import RunError
+from core.events import Event
+from core.nodes.retry import Retry
+from core.run import Run, Waiting
+from core.session import Frame, Request
+
+
+class Result(NamedTuple):
+    output: Any = None
+    route: Any = None
+    exit_loop: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Visit:
+    """Rebuilt on every entry. Whatever has to outlast a pause is in `frame`."""
+
+    run: Run
+    name: str
+    path: str
+    frame: Frame
+    input: Any
+    branch: str = ""
+    forks: Sequence[str] = ()
+    output_for: Sequence[str] = ()
+    in_graph: bool = False
+    """The parent is a graph or a map, so an agent sees its input and not the conversation."""
+    in_loop: bool = False
+    signed: bool = False
+    """Several agents speak here, so messages show their author."""
+    retry: Retry | None = None
+    shared: SharedState | None = None
+
+    def child(self, name: str, number: int, input: Any) -> "Visit":
+        key = f"{name}@{number}"
+        return Visit(
+            run=self.run,
+            name=name,
+            path=f"{self.path}/{key}",
+            frame=self.frame.setdefault("children", {}).setdefault(key, {}),
+            input=input,
+            branch=self.branch,
+            forks=self.forks,
+            in_loop=self.in_loop,
+            signed=self.signed,
+            retry=self.retry,
+            shared=self.shared,
+        )
+
+    def forget(self, child: "Visit") -> None:
+        """Drop a finished child's frame. Record its result before the next `await`."""
+        del self.frame["children"][child.path.rpartition("/")[2]]
+
+    def branch_for(self, side: str) -> str:
+        """The name of a branch that starts here."""
+        above = self.branch or ".".join(
+            part.partition("@")[0] for part in self.path.split("/")[:-1]
+        )
+        return ".".join(filter(None, (above, self.name, side)))
+
+    def context(self, **details: Any) -> Context:
+        defaults = {"state": self.run.session.state, "input": self.input}
+        return Context(self.run, shared=self.shared, **defaults | details)
+
+    def event(self, **fields: Any) -> Event:
+        return Event(
+            run=self.run.number,
+            author=self.name,
+            path=self.path,
+            branch=self.branch,
+            forks=self.forks,
+            output_for=self.output_for if fields.get("output") is not None else (),
+            time=self.run.setup.clock(),
+            **fields,
+        )
+
+    def emit(self, **fields: Any) -> None:
+        """Log an event. Its state changes take effect now, and its message is sent."""
+        if fields.get("state"):
+            self.run.session.state = self.run.session.state | fields["state"]
+        self.run.keeper.record(self.run, self.event(**fields))
+
+    def conclude(self, ctx: Context, **fields: Any) -> bool:
+        """End a step: its last event, its state changes and its effects, all at once.
+
+        Returns whether the step asked to leave its loop.
+        """
+        changed, removed = state_changes(ctx)
+        if removed:
+            session = self.run.session
+            session.state = {k: v for k, v in session.state.items() if k not in removed}
+            fields["data"] = fields.get("data", {}) | {"removed": removed}
+        if changed or any(value is not None for value in fields.values()):
+            self.emit(state=changed or None, **fields)
+        return not self.run.halted and apply_effects(ctx)
+
+    def open(self, request: Request, data: Mapping[str, Any] = {}, part: str = "") -> str:
+        self.run.proceed()
+        request.path = self.path + part
+        return self.run.keeper.open(request, self.event(kind="request", data=dict(data)))
+
+    def take_floor(self, question: str) -> None:
+        """Become the one visit whose question the user's next message answers, or wait to."""
+        progress = self.run.progress
+        if progress.floor not in ("", self.path):
+            raise Waiting
+        progress.floor, progress.question = self.path, question
+
+    def yield_floor(self) -> None:
+        progress = self.run.progress
+        if progress.floor == self.path:
+            progress.floor = progress.question = ""
+            self.run.signal.fire()
+
+    def hear(self) -> str:
+        """Take the user's next message, or wait for it."""
+        self.run.proceed()
+        if not self.run.session.pending:
+            raise Waiting
+        text = self.run.session.pending.pop(0).text
+        self.run.progress.heard += 1
+        if self.run.progress.floor == self.path:
+            self.run.progress.question = ""
+        self.emit(kind="user", data={"text": text})
+        return text
+
+    def spend(self, limit: int, what: str, fix: str) -> None:
+        """Count one `what` against a cap that starts again whenever a person answers."""
+        heard, count = self.frame.get("spent", (0, 0))
+        count = count + 1 if heard == self.run.progress.heard else 1
+        if count > limit:
+            raise RunError(f"{self.name} made {limit} {what} with no word from a person. {fix}")
+        self.frame["spent"] = [self.run.progress.heard, count]

@@ -1,0 +1,139 @@
+"""A graph of nodes.
+
+The frame holds an `arrival` for each node that is running or due to, the `visits` made so far,
+what each of the `joins` has received, and the terminal node's `output`.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Unpack
+
+from core.errors import ConfigError, RunError
+from core.nodes.base import Node, Options
+from core.nodes.branches import Branch, run_branches
+from core.nodes.edges import START, Graph, Join
+from core.nodes.visit import Result, Visit
+
+Arrival = dict[str, Any]
+
+
+class Workflow(Node):
+    def __init__(
+        self,
+        *,
+        name: str,
+        edges: Sequence[Sequence[Any]],
+        max_steps: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__(name, **options)
+        if max_steps is not None and max_steps < 1:
+            raise ConfigError(f"The max_steps of {name} must be at least 1.")
+        self.max_steps = max_steps
+        self.graph = Graph(name, edges)
+        self.children = list(self.graph.nodes.values())
+        self._ranks = {name: rank for rank, name in enumerate(self.graph.nodes)}
+        ends = [node for node in self.children if not self.graph.leaving[node.name]]
+        if len(ends) == 1:
+            self.output_type = ends[0].output_type
+
+    def shape(self) -> Any:
+        return [super().shape(), sorted(map(repr, self.graph.edges))]
+
+    async def run(self, visit: Visit) -> Result:
+        frame = visit.frame
+        if "arrivals" not in frame:
+            frame.update(arrivals=[], visits={})
+            start = {"node": START, "forks": list(visit.forks), "branch": visit.branch}
+            self._pass_on(visit, start, Result(visit.input))
+        await run_branches(visit.run, partial(self._unfinished, visit))
+        if not frame.get("exit_loop"):
+            self._check_joins(frame)
+        return Result(frame.get("output"), exit_loop=frame.get("exit_loop", False))
+
+    def _unfinished(self, visit: Visit) -> list[Branch]:
+        first: dict[str, Arrival] = {}  # a node never overlaps itself
+        for arrival in visit.frame["arrivals"]:
+            first.setdefault(arrival["node"], arrival)
+        return [
+            Branch(
+                f"{visit.path}/{name}@{arrival['number']}",
+                self._ranks[name],
+                partial(self._advance, visit, arrival),
+            )
+            for name, arrival in first.items()
+        ]
+
+    async def _advance(self, visit: Visit, arrival: Arrival) -> None:
+        name = arrival["node"]
+        if arrival["number"] > 1:
+            await asyncio.sleep(0)  # a cycle that never waits must not starve other sessions
+        inner = visit.child(name, arrival["number"], arrival["input"])
+        inner.in_graph, inner.forks, inner.branch = True, arrival["forks"], arrival["branch"]
+        if not self.graph.leaving[name]:
+            inner.output_for = [*visit.output_for, self.name]
+        result = await self.graph.nodes[name].enter(inner)
+        if result.exit_loop and visit.in_loop:
+            visit.frame["exit_loop"] = True
+        self._pass_on(visit, arrival, result)
+        visit.forget(inner)
+        visit.frame["arrivals"].remove(arrival)
+
+    def _pass_on(self, visit: Visit, arrival: Arrival, result: Result) -> None:
+        frame, source = visit.frame, arrival["node"]
+        if not self.graph.leaving[source] and result.output is not None:
+            if frame.setdefault("terminal", source) != source:
+                raise RunError(
+                    f"{frame['terminal']} and {source} both end {self.name} with an output. "
+                    "Lead them into a Join, or let only one give an output."
+                )
+            frame["output"] = result.output
+        targets = [] if frame.get("exit_loop") else self.graph.follow(source, result.route)
+        fork = visit.run.fork() if len(targets) > 1 else None
+        for side, name in enumerate(targets):
+            onward: Arrival | None = {
+                "input": result.output,
+                "forks": [*arrival["forks"], f"{fork}.{side}"] if fork else arrival["forks"],
+                "branch": visit.branch_for(name) if fork else arrival["branch"],
+            }
+            if onward and isinstance(self.graph.nodes[name], Join):
+                onward = self._join(visit, name, source, onward)
+            if onward:
+                visit.spend(
+                    self.max_steps or max(visit.run.setup.max_steps, len(self.children)),
+                    "steps",
+                    f"Check the routes that lead to {name}, or raise max_steps.",
+                )
+                number = frame["visits"][name] = frame["visits"].get(name, 0) + 1
+                frame["arrivals"].append({"node": name, "number": number, **onward})
+
+    def _join(self, visit: Visit, name: str, source: str, arrival: Arrival) -> Arrival | None:
+        """Note an arrival at a join, and merge them all if it was the last."""
+        received = visit.frame.setdefault("joins", {}).setdefault(name, {})
+        received[source] = arrival
+        sources = self.graph.sources(name)
+        if len(received) < len(sources):
+            return None
+        merged = {
+            "input": {source: received[source]["input"] for source in sources},
+            "forks": sorted({tag for one in received.values() for tag in one["forks"]}),
+            "branch": visit.branch,
+        }
+        # In a cycle, what came from outside it will not come again, and still counts next time.
+        downstream = self.graph.reachable(name)
+        visit.frame["joins"][name] = {
+            source: {**one, "used": True}
+            for source, one in received.items()
+            if name in downstream and source not in downstream
+        }
+        return merged
+
+    def _check_joins(self, frame: dict[str, Any]) -> None:
+        for name, received in frame.get("joins", {}).items():
+            if not all(one.get("used") for one in received.values()):
+                missing = [source for source in self.graph.sources(name) if source not in received]
+                raise RunError(
+                    f"The join {name} is waiting for {', '.join(missing)}, which will never run. "
+                    "Join only nodes that always run together."
+                )

@@ -1,0 +1,116 @@
+"""One pass through the root node, and what it needs from the runtime around it.
+
+Invariant: frames, state and events agree with each other at every `await`. The runtime may
+therefore take a checkpoint whenever it has the event loop.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from core.events import Event
+from core.model import Model
+from core.session import Progress, Request, Session
+
+
+class Waiting(BaseException):
+    """The node cannot go on until something happens. Its frame says where it is.
+
+    Not an `Exception`, so that no handler meant for failures catches a pause.
+    """
+
+
+class Signal:
+    """Counts the things that might let a waiting node go on."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._next: asyncio.Future[None] | None = None
+
+    def fire(self) -> None:
+        self.count += 1
+        if self._next is not None:
+            self._next.set_result(None)
+            self._next = None
+
+    def next(self) -> "asyncio.Future[None]":
+        if self._next is None:
+            self._next = asyncio.get_running_loop().create_future()
+        return self._next
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Setup:
+    """What all runs of one bot share."""
+
+    model: Callable[[str | None], Model]
+    """The model for a spec, or the default one for None."""
+    texts: Mapping[str, str]
+    clock: Callable[[], float]
+    max_steps: int
+    max_model_calls: int
+    stream: bool
+
+
+class Keeper(Protocol):
+    """The runtime, as a run sees it."""
+
+    def text(self, key: str, /, **values: object) -> str:
+        """A fixed text, with its placeholders filled."""
+
+    def record(self, run: "Run", event: Event) -> None:
+        """Log the event and send its message, with the next checkpoint."""
+
+    def open(self, request: Request, event: Event) -> str:
+        """Show a request and return its id. Its outcome arrives in `Progress.answers`."""
+
+    def void(self, path: str) -> None:
+        """Cancel the open requests of this visit and of those inside it."""
+
+    def notify(self, key: str) -> None:
+        """Send the user a fixed text."""
+
+    def hand_off(self, reason: str) -> None: ...
+
+    def alert(self, text: str) -> None: ...
+
+    def strike(self, limit: int, lock_for: float) -> None: ...
+
+    async def save(self) -> None:
+        """Return once everything so far is committed."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Run:
+    setup: Setup
+    keeper: Keeper
+    session: Session
+    progress: Progress
+    number: int
+    events: list[Event]
+    """The session's events from the start of the history window."""
+    signal: Signal
+    halted: bool = False
+    """The run was cancelled or suspended. No further step, model call or tool may start."""
+    blamed: list[tuple[BaseException, Event]] = field(default_factory=list)
+    """Each error on its way up, with an error event from the node where it began."""
+
+    def proceed(self) -> None:
+        if self.halted:
+            raise Waiting
+
+    def sleep_until(self, moment: float | None) -> None:
+        if moment is not None and self.setup.clock() < moment:
+            self.progress.wake_at = min(moment, self.progress.wake_at or moment)
+            raise Waiting
+
+    def answer(self, request_id: str) -> tuple[str, str]:
+        """Take a request's outcome and reason, or wait for them."""
+        if request_id not in self.progress.answers:
+            raise Waiting
+        return self.progress.answers.pop(request_id)
+
+    def fork(self) -> int:
+        self.session.forks += 1
+        return self.session.forks

@@ -1,0 +1,278 @@
+"""A conversation's outbox.
+
+Each chat that it writes to is a lane. A lane sends one committed letter at a time, and the next
+only once the last one's fate is committed, so a crash can repeat one letter at most.
+"""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from core.errors import SendError, SendLater, SendUnknown, StoreError
+from core.runtime import cards
+from core.runtime.channel import Card, Channel, Text
+from core.runtime.inputs import LIBRARY, Place
+from core.runtime.journal import Journal
+from core.runtime.record import digest
+from core.session import Request
+
+log = logging.getLogger("bots.delivery")
+
+GIVE_UP_SECONDS = 86400
+MAX_BACKOFF_SECONDS = 30
+
+
+@dataclass(slots=True, kw_only=True)
+class Letter:
+    """One outbox row: a text, or the card of `request`, or with neither a blank. Stored."""
+
+    place: Place
+    text: Text | None = None
+    whole: bool = False
+    """Its channel was not connected, so `text` has still to be split."""
+    request: str = ""
+    """With a text: the request whose card this goes under."""
+    ref: str = ""
+    """The message to edit, instead of posting."""
+    urgent: bool = False
+    id: int = 0
+    session: int = 0
+    queued: float = 0.0
+    not_before: float = 0.0
+    attempts: int = 0
+    unknowns: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A posted card or staff message: kept to blank it later, and to route replies to it."""
+
+    place: Place
+    ref: str
+    handoff: str = ""
+
+
+LETTER = TypeAdapter(Letter)
+LINK = TypeAdapter(Link)
+
+Lane = tuple[str, str]
+
+
+def link_key(place: Place, ref: str) -> str:
+    return digest(place.channel, place.chat, ref)
+
+
+class Outbox:
+    def __init__(self, journal: Journal, rows: Iterable[str]) -> None:
+        self._journal = journal
+        self._services = journal.services
+        self.letters = {letter.id: letter for letter in map(LETTER.validate_json, rows)}
+        self._inherited = set(self.letters)  # a dead server may have sent these
+        self._sending: dict[Lane, tuple[Letter, asyncio.Task[None]]] = {}
+        self._on_the_wire: set[int] = set()
+        self.undelivered: list[tuple[Letter, str]] = []
+        """Letters that failed for good, with the error's code, for the owner to act on."""
+
+    def say(self, text: Text, *, share_contact: bool = False, urgent: bool = False) -> None:
+        """Queue a message to the user."""
+        record = self._journal.record
+        if not text.body.strip():
+            return
+        record.session.owed_since = None
+        if record.address is None or record.address.channel == LIBRARY:
+            return
+        parts = self._split(record.address.place, text)
+        offer = share_contact and not record.session.contact
+        if parts and (offer or record.contact_offered):
+            label = self._journal.text("button_contact") if offer else ""
+            parts[-1].text = replace(parts[-1].text or text, contact_button=label)
+            record.contact_offered = offer
+        for letter in parts:
+            letter.urgent = urgent
+            self._queue(letter)
+
+    def notify(self, key: str, *, urgent: bool = False, **values: object) -> None:
+        """Say a fixed text to the user, and log it."""
+        self.notice(self._journal.text(key, **values), urgent=urgent)
+
+    def notice(self, message: str, *, urgent: bool = False) -> None:
+        self._journal.log(kind="notice", message=message)
+        self.say(Text(message, markdown=True), urgent=urgent)
+
+    def under(self, request: Request, text: str) -> None:
+        """Queue plain text as a reply to a request's card."""
+        for letter in self._split(request.place, Text(text)) if request.place else ():
+            letter.request = request.id
+            self._queue(letter)
+
+    def post(self, request: Request, *, urgent: bool = False) -> None:
+        if request.place and request.place.channel != LIBRARY:
+            self._queue(Letter(place=request.place, request=request.id, urgent=urgent))
+
+    def refresh(self, request: Request) -> None:
+        """Have the request's cards show its state. One that is not yet posted will anyway."""
+        queued = {
+            letter.ref for letter in self.letters.values() if letter.id not in self._on_the_wire
+        }
+        for ref in request.refs:
+            if request.place and ref not in queued:
+                self._queue(Letter(place=request.place, request=request.id, ref=ref))
+
+    def link(self, link: Link, session: int) -> None:
+        if session <= self._journal.erased_through:
+            self.blank(link)
+        else:
+            body = LINK.dump_json(link, exclude_defaults=True).decode()
+            self._journal.change().links.append((link_key(link.place, link.ref), session, body))
+
+    def blank(self, link: Link) -> None:
+        self._queue(Letter(place=link.place, ref=link.ref))
+
+    def discard(self, through: int) -> None:
+        """Drop the unsent letters of erased sessions, though not the blanking of older ones."""
+        for letter in list(self.letters.values()):
+            if letter.session <= through and (letter.text or letter.request):
+                self._remove(letter)
+
+    def next_letters(self) -> Iterable[Letter]:
+        """The letter that goes next in each lane that is not sending."""
+        first: dict[Lane, Letter] = {}
+        for letter in self.letters.values():
+            lane = (letter.place.channel, letter.place.chat)
+            if lane in self._sending and not self._sending[lane][1].done():
+                continue
+            if lane not in first or (letter.urgent and not first[lane].urgent):
+                first[lane] = letter
+        return first.values()
+
+    @property
+    def busy(self) -> bool:
+        return not all(task.done() for _, task in self._sending.values())
+
+    @property
+    def drained(self) -> bool:
+        """Nothing is being sent, is ready to be, or has failed unnoticed."""
+        now = self._journal.now()
+        ready = any(letter.not_before <= now for letter in self.next_letters())
+        return not (ready or self.busy or self.undelivered)
+
+    def dispatch(self) -> None:
+        """Start each lane whose next letter is due and committed, as is the last one's fate."""
+        now, uncommitted = self._journal.now(), self._journal.changes.outbox
+        for letter in self.next_letters():
+            lane = (letter.place.channel, letter.place.chat)
+            last = self._sending[lane][0].id if lane in self._sending else None
+            if (
+                letter.not_before <= now
+                and letter.id not in uncommitted
+                and last not in uncommitted
+            ):
+                self._sending[lane] = letter, asyncio.create_task(self._deliver(letter))
+
+    async def stop(self, grace: float) -> None:
+        """Let sends that have left finish, so that a clean stop repeats nothing."""
+        tasks = [task for _, task in self._sending.values()]
+        for letter, task in self._sending.values():
+            if letter.id not in self._on_the_wire:
+                task.cancel()
+        if tasks:
+            await asyncio.wait(tasks, timeout=grace)
+        for task in tasks:
+            task.cancel()
+
+    def _split(self, place: Place, text: Text) -> list[Letter]:
+        channel = self._services.channels.get(place.channel)
+        parts = channel.split(text) if channel else [text]
+        return [Letter(place=place, text=part, whole=not channel) for part in parts]
+
+    def _queue(self, letter: Letter) -> None:
+        record = self._journal.record
+        record.letters += 1
+        letter.id, letter.session = record.letters, record.session.number
+        letter.queued = self._journal.now()
+        self.letters[letter.id] = letter
+        self._write(letter)
+
+    def _write(self, letter: Letter) -> None:
+        body = LETTER.dump_json(letter, exclude_defaults=True).decode()
+        self._journal.change().outbox[letter.id] = body
+
+    def _remove(self, letter: Letter) -> None:
+        self.letters.pop(letter.id, None)
+        self._journal.change().outbox[letter.id] = None
+
+    async def _deliver(self, letter: Letter) -> None:
+        try:
+            channel = self._services.channels.get(letter.place.channel)
+            if channel is None:
+                raise SendLater("channel_not_connected")
+            for pace in channel.paces(letter.place):
+                if (wait := await self._services.store.pace(pace)) > 0 and not letter.urgent:
+                    await asyncio.sleep(wait)
+            if letter.id in self.letters:  # unless it was erased while it waited
+                self._on_the_wire.add(letter.id)
+                await self._send(channel, letter)
+            self._remove(letter)
+        except Exception as error:
+            self._failed(letter, error)
+        finally:
+            self._on_the_wire.discard(letter.id)
+            self._journal.change()
+
+    async def _send(self, channel: Channel, letter: Letter) -> None:
+        journal, place = self._journal, letter.place
+        request = journal.record.requests.get(letter.request)
+        contents: list[Text | Card]
+        if letter.text:
+            contents = [*channel.split(letter.text)] if letter.whole else [letter.text]
+            if request and request.refs:
+                place = channel.under(place, request.refs[0])
+        elif request:
+            contents = [cards.card(journal.id, request, journal.text)]
+        else:
+            contents = [Card(title=journal.text("card_erased"))]
+        for part, content in enumerate(contents):
+            if letter.ref and isinstance(content, Card):
+                await channel.edit(place, letter.ref, content)
+                continue
+            key = digest(journal.id, str(letter.id), str(letter.queued), str(part), size=10)
+            again = letter.unknowns > 0 or letter.id in self._inherited
+            ref = await channel.send(place, content, key=key, again=again)
+            if request:
+                handoff = request.id if request.kind == "handoff" else ""
+                self.link(Link(place, ref, handoff), letter.session)
+            if request and isinstance(content, Card):
+                if ref not in request.refs:
+                    request.refs.append(ref)
+                if content != cards.card(journal.id, request, journal.text):
+                    self.refresh(request)
+
+    def _failed(self, letter: Letter, error: Exception) -> None:
+        if not isinstance(error, SendError):
+            self._services.report(letter.place.channel, error)
+            kind = SendLater if isinstance(error, StoreError) else SendUnknown
+            error = kind(type(error).__name__)
+        else:
+            log.warning("%s did not take a message: %s", letter.place.channel, error)
+            for monitor in self._services.monitors:
+                monitor.trouble(letter.place.channel, error)
+        if letter.id not in self.letters:
+            return
+        now = self._journal.now()
+        letter.attempts += 1
+        letter.unknowns += isinstance(error, SendUnknown) and not letter.ref  # edits can repeat
+        if (
+            isinstance(error, SendLater | SendUnknown)
+            and letter.unknowns
+            < (self._services.channels.get(letter.place.channel) or Channel).unknown_sends
+            and (now - letter.queued < GIVE_UP_SECONDS or letter.attempts < 3)
+        ):
+            backoff = min(0.5 * 2 ** min(letter.attempts - 1, 10), MAX_BACKOFF_SECONDS)
+            letter.not_before = now + (getattr(error, "after", None) or backoff)
+            self._write(letter)
+        else:
+            self._remove(letter)
+            self.undelivered.append((letter, str(error)))

@@ -1,0 +1,145 @@
+"""A claimed conversation in memory, and the changes to it that are not yet committed.
+
+Only the owner's loop commits, so checkpoints never overlap.
+"""
+
+import asyncio
+import secrets
+from typing import Any
+
+from core.errors import Fenced, StoreError
+from core.events import EVENT, Event
+from core.run import Signal
+from core.runtime.channel import Channel
+from core.runtime.record import CONVERSATION, Conversation, session_id
+from core.runtime.services import Services
+from core.runtime.store import AuditRow, Checkpoint, Claim, Head, SessionRow
+from core.session import Session
+from core.templates import render
+
+
+class Journal:
+    def __init__(self, id: str, claim: Claim, services: Services, wake: asyncio.Event) -> None:
+        self.id = id
+        self.services = services
+        self.now = services.setup.clock
+        self.record = CONVERSATION.validate_json(claim.record) if claim.record else Conversation()
+        self.events = [EVENT.validate_json(body) for body in claim.events]
+        self.signal = Signal()
+        self.erased_through = 0
+        self.dirty = False
+        self._wake = wake
+        self.changes = Checkpoint(id, claim.epoch)
+        self._unpublished: list[Event] = []
+        self._savers: list[asyncio.Future[None]] = []
+
+    @property
+    def session(self) -> Session:
+        return self.record.session
+
+    @property
+    def session_id(self) -> str:
+        return session_id(self.id, self.session.number)
+
+    @property
+    def channel(self) -> Channel | None:
+        address = self.record.address
+        return self.services.channels.get(address.channel) if address else None
+
+    def text(self, key: str, /, **values: object) -> str:
+        values.setdefault("prefix", (self.channel or Channel).command_prefix)
+        return render(self.services.setup.texts[key], values, f"The text {key!r}")
+
+    def change(self) -> Checkpoint:
+        """The next checkpoint. Calling this has it committed soon."""
+        self.dirty = True
+        self._wake.set()
+        return self.changes
+
+    def stir(self) -> None:
+        """Something happened that a waiting node may have been waiting for."""
+        self.signal.fire()
+        if self.session.progress:
+            self.session.status = "running"
+
+    def append(self, session: Session, event: Event) -> None:
+        if session.number <= self.erased_through:
+            return
+        body = EVENT.dump_json(event, exclude_defaults=True).decode()
+        self.change().events.append((session.number, session.events, body))
+        session.events += 1
+        session.updated = event.time
+        session.started = session.started or event.time
+        self._unpublished.append(event)
+        if session is self.session:
+            self.events.append(event)
+
+    def log(self, **fields: Any) -> None:
+        """Append an event that no node wrote."""
+        self.append(self.session, Event(run=self.session.runs, time=self.now(), **fields))
+
+    def audit(self, request: str, subject: str, outcome: str, actor: str, reference: str) -> None:
+        row = (secrets.token_hex(8), self.now(), self.session_id)
+        self.change().audit.append(AuditRow(*row, request, subject, outcome, actor, reference))
+
+    def replace_session(self) -> None:
+        old = self.session
+        if old.events and old.number > self.erased_through:
+            self.change().ended.append(self._summary())
+        self.record.session = Session(number=old.number + 1, updated=self.now())
+        self.events = []
+
+    def erase_through(self, number: int) -> None:
+        self.erased_through = max(self.erased_through, number)
+        self.change().erase_through = self.erased_through
+        if number >= self.session.number:
+            self.replace_session()
+
+    async def save(self) -> None:
+        """Wait until the owner has committed everything so far."""
+        self._savers.append(saved := asyncio.get_running_loop().create_future())
+        self.change()
+        await saved
+
+    async def commit(self, due: float | None, *, release: bool = False) -> None:
+        """Store the changes, waiting for as long as the database is away."""
+        checkpoint, events, savers = self.changes, self._unpublished, self._savers
+        self.changes = Checkpoint(self.id, checkpoint.epoch)
+        self._unpublished, self._savers, self.dirty = [], [], False
+        checkpoint.release = release
+        checkpoint.head = self._head(due)
+        delay = 0.1
+        while True:
+            try:
+                await self.services.store.commit(checkpoint)
+                break
+            except Fenced:
+                raise
+            except StoreError as error:
+                self.services.report("store", error)
+                await asyncio.sleep(delay)
+                delay = min(delay * 2, 5)
+        for monitor in self.services.monitors:
+            monitor.committed(self.id, events)
+        for saved in savers:
+            if not saved.done():
+                saved.set_result(None)
+
+    def _summary(self) -> SessionRow:
+        s, address = self.session, self.record.address
+        channel = address.channel if address else ""
+        return SessionRow(
+            self.id, s.number, self.services.bot, channel, s.status, s.started, s.updated
+        )
+
+    def _head(self, due: float | None) -> Head | None:
+        record, session = self.record, self.session
+        if due is None and record.address is None and not record.requests and not session.events:
+            return None
+        return Head(
+            self._summary(),
+            session.window[0] if session.window else session.events,
+            sum(request.by == "staff" for request in record.open_requests()),
+            due,
+            CONVERSATION.dump_json(record, exclude_defaults=True).decode(),
+        )

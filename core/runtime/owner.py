@@ -1,0 +1,153 @@
+"""The one task that changes a conversation, from claiming it until it has nothing left to do.
+
+It keeps reading the inbox while the workflow and the sends run as its child tasks, so a command
+never waits for a model. It alone commits, so the first decision in the inbox is the one that wins.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from operator import itemgetter
+
+from core.errors import StoreError
+from core.runtime.approvals import Approvals
+from core.runtime.controls import Controls
+from core.runtime.delivery import Outbox
+from core.runtime.desk import Desk, Timer
+from core.runtime.inputs import INPUT, Admin, Message, Press, StaffReply
+from core.runtime.journal import Journal
+from core.runtime.services import Services
+from core.runtime.store import Claim, InboxRow
+from core.runtime.turns import Turns
+
+AT_ONCE = 0.0
+"""The due time of an owned conversation: if its owner dies, another takes over."""
+STOP_GRACE_SECONDS = 10
+
+
+class Bell:
+    """How the runtime gets an owner's attention. It exists before the claim and outlasts it."""
+
+    def __init__(self) -> None:
+        self.wake = asyncio.Event()
+        self.mail = False
+        self.stopping = False
+        self.alarm: float | None = None
+        """When the owner next has something to do unprompted."""
+
+    def ring(self, *, mail: bool) -> None:
+        self.mail |= mail
+        self.wake.set()
+
+
+class Owner:
+    def __init__(self, conversation: str, claim: Claim, services: Services, bell: Bell) -> None:
+        self._services = services
+        self._bell = bell
+        self._journal = journal = Journal(conversation, claim, services, bell.wake)
+        self._outbox = outbox = Outbox(journal, claim.outbox)
+        self._desk = desk = Desk(journal, outbox)
+        self._turns = turns = Turns(journal, outbox, desk)
+        self._controls = Controls(journal, outbox, desk, turns)
+        self._approvals = Approvals(journal, outbox, desk, turns, self._controls)
+
+    async def run(self, inputs: list[InboxRow], *, abandoned: bool) -> None:
+        """`abandoned` says that the inputs were found lying in the inbox, not handed over."""
+        try:
+            await self._serve(inputs, abandoned)
+        except BaseException:
+            self._turns.halt()
+            await self._outbox.stop(0)
+            raise
+
+    async def obey(self, inputs: list[InboxRow]) -> None:
+        """Carry out admins' orders alone, and leave everything else to the next server."""
+        for row in inputs:
+            if isinstance(INPUT.validate_json(row.body), Admin):
+                await self._handle(row)
+        waits = (
+            self._outbox.letters or self._journal.record.address or self._journal.record.requests
+        )
+        await self._journal.commit(AT_ONCE if waits else None, release=True)
+
+    async def _serve(self, inputs: list[InboxRow], abandoned: bool) -> None:
+        journal, bell, turns, outbox = self._journal, self._bell, self._turns, self._outbox
+        root = self._services.root
+        assert root
+        crashed = journal.session.status == "running" or (abandoned and bool(inputs))
+        turns.upgrade()
+        while not bell.stopping:
+            now = journal.now()
+            if bell.mail or (bell.alarm is not None and bell.alarm <= now):
+                bell.mail = False  # an input that arrived before a timer must be read before it
+                inputs = await self._unread()
+            for row in inputs:
+                self._fire_timers(row.at)
+                await self._handle(row)
+            inputs = []
+            self._fire_timers(now)
+            while outbox.undelivered:
+                self._desk.undelivered(*outbox.undelivered.pop(0))
+
+            if crashed and turns.ready:
+                turns.count_crash()
+                await journal.commit(AT_ONCE)
+            crashed = False
+            if turns.drive(root):
+                await asyncio.sleep(0)  # a turn that needs no waiting fits in one checkpoint
+            self._controls.acknowledge()
+
+            if not (turns.busy or turns.ready or bell.mail) and outbox.drained:
+                return await journal.commit(self._next_due(), release=True)
+            if journal.dirty:
+                await journal.commit(AT_ONCE)
+            outbox.dispatch()
+            bell.alarm = self._next_due()
+            bell.wake.clear()
+            if not (journal.dirty or bell.mail or bell.stopping) and (turns.busy or outbox.busy):
+                await bell.wake.wait()
+        await asyncio.gather(turns.stop(STOP_GRACE_SECONDS), outbox.stop(STOP_GRACE_SECONDS))
+        while outbox.undelivered:
+            self._desk.undelivered(*outbox.undelivered.pop(0))
+        return await journal.commit(AT_ONCE, release=True)
+
+    async def _unread(self) -> list[InboxRow]:
+        while True:
+            try:
+                rows = await self._services.store.inputs(self._journal.id)
+            except StoreError as error:  # giving up would lose what a running tool returns
+                self._services.report("store", error)
+                await asyncio.sleep(1)
+            else:
+                return [row for row in rows if row.key not in self._journal.changes.consumed]
+
+    async def _handle(self, row: InboxRow) -> None:
+        try:
+            match INPUT.validate_json(row.body):
+                case Message() as message:
+                    await self._controls.hear(message, row.at)
+                case Press() as press:
+                    await self._approvals.press(press)
+                case StaffReply() as reply:
+                    self._approvals.reply(reply)
+                case Admin() as order:
+                    await self._approvals.order(order)
+        except StoreError:
+            raise
+        except Exception as error:  # one bad input must not block those behind it
+            self._services.report("runtime", error)
+            self._outbox.notify("failed")
+        self._journal.change().consumed.append(row.key)
+
+    def _timers(self) -> Iterator[Timer]:
+        yield from self._desk.timers()
+        yield from self._turns.timers()
+
+    def _fire_timers(self, until: float) -> None:
+        while (first := min(self._timers(), key=itemgetter(0), default=None)) and first[0] <= until:
+            first[1]()
+            self._journal.change()
+
+    def _next_due(self) -> float | None:
+        times = [at for at, _ in self._timers()]
+        times += [letter.not_before for letter in self._outbox.next_letters()]
+        return min(times, default=None)

@@ -1,0 +1,80 @@
+"""What every conversation's owner shares."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.errors import for_log
+from core.events import Event
+from core.nodes.base import Node
+from core.run import Setup
+from core.runtime.channel import Channel
+from core.runtime.store import Store
+
+log = logging.getLogger("bots.runtime")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    """The settings of the same names. Times are in seconds."""
+
+    consent: bool
+    approval_timeout: float
+    handoff_timeout: float
+    session_timeout: float
+    retention_days: float
+    max_message_chars: int
+    max_messages_per_minute: int
+    history_runs: int
+
+
+class Monitor:
+    """Watches the runtime. Its methods must be quick and must not raise."""
+
+    def committed(self, conversation: str, events: Sequence[Event]) -> None:
+        """A checkpoint with these events, or none, is stored. Fragments come this way too."""
+
+    def turn(self, conversation: str, seconds: float, error: Exception | None) -> None:
+        """The workflow has run until it paused, completed or failed."""
+
+    def trouble(self, part: str, error: BaseException) -> None:
+        """Something outside a workflow failed: `part` is "store", "runtime" or a channel."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Services:
+    root: Node | None
+    """None when only admins' orders are carried out, with no server running."""
+    bot: str
+    fingerprint: str
+    is_emergency: Callable[[str], bool]
+    setup: Setup
+    policy: Policy
+    store: Store
+    channels: Mapping[str, Channel]
+    monitors: Sequence[Monitor]
+    background: set["asyncio.Task[None]"] = field(default_factory=set)
+
+    @property
+    def staff(self) -> Channel | None:
+        """The first channel that has a place for staff."""
+        return next((channel for channel in self.channels.values() if channel.staff), None)
+
+    def report(self, part: str, error: BaseException) -> None:
+        log.error("Trouble in %s: %s", part, for_log(error))
+        for monitor in self.monitors:
+            monitor.trouble(part, error)
+
+    def cosmetic(self, call: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """Run something whose failure never matters."""
+        task = asyncio.create_task(call)
+        self.background.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self.background.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.debug("A cosmetic call failed with %s", type(error).__name__)

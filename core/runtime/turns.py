@@ -1,0 +1,254 @@
+"""Starting, resuming and ending the session's run. This is the run's `Keeper`."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from core.errors import ModelBlocked, RunError, for_log
+from core.events import Event
+from core.nodes.base import Node
+from core.nodes.visit import Visit
+from core.run import Run, Waiting
+from core.runtime.channel import Text
+from core.runtime.delivery import Outbox
+from core.runtime.desk import CALLS, Desk, Timer
+from core.runtime.journal import Journal
+from core.runtime.presence import Presence
+from core.session import Progress, Request, Status
+from core.values import escape, valid_text
+
+log = logging.getLogger("bots.runtime")
+
+MAX_CRASHES = 3
+SLOW_SECONDS = 20
+
+
+class Turns:
+    def __init__(self, journal: Journal, outbox: Outbox, desk: Desk) -> None:
+        self._journal = journal
+        self._outbox = outbox
+        self._desk = desk
+        self._services = journal.services
+        self._presence = Presence(journal)
+        self._run: Run | None = None
+        self._task: asyncio.Task[None] | None = None
+        self.text = journal.text
+        self.save = journal.save
+        self.void = desk.void
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    @property
+    def ready(self) -> bool:
+        """Whether there is work that nothing is holding back."""
+        record, session = self._journal.record, self._journal.session
+        if not (session.status == "running" or (session.pending and not session.progress)):
+            return False
+        if self._services.policy.consent and not record.consented and not session.progress:
+            return False
+        return not record.open_requests("handoff")
+
+    def drive(self, root: Node) -> bool:
+        """Start the workflow if it has work and is not already at it. Says whether it did."""
+        if self.busy or not self.ready:
+            return False
+        journal, session = self._journal, self._journal.session
+        progress = session.progress or self._begin(session.pending.pop(0).text)
+        self._run = Run(
+            setup=self._services.setup,
+            keeper=self,
+            session=session,
+            progress=progress,
+            number=session.runs,
+            events=journal.events,
+            signal=journal.signal,
+        )
+        self._presence.start()
+        self._task = asyncio.create_task(self._turn(root, self._run))
+        self._task.add_done_callback(lambda task: task.cancelled() and self._journal.change())
+        return True
+
+    def upgrade(self) -> None:
+        """Start the run again if its frames were made by a differently shaped workflow."""
+        progress = self._journal.session.progress
+        if progress and progress.fingerprint != self._services.fingerprint:
+            self._clear("cancelled")
+            self._outbox.notify("upgraded")
+            self._begin(progress.message)
+
+    def count_crash(self) -> None:
+        session = self._journal.session
+        session.crashes += 1
+        self._journal.change()
+        if session.crashes >= MAX_CRASHES:
+            if not session.progress:
+                self._begin(session.pending.pop(0).text)
+            self.fail(RunError(f"The server stopped {MAX_CRASHES} times on this step."))
+
+    def halt(self) -> None:
+        """Stop working and keep the frames. A tool that has started still finishes."""
+        if self._run and self._task:
+            self._run.halted = True
+            self._task.cancel()
+            self._presence.stop()
+        if self._journal.session.status == "running":
+            self._journal.session.status = "waiting"
+
+    async def stop(self, grace: float) -> None:
+        """Halt for a shutdown, after which the run carries on as if nothing had happened."""
+        session = self._journal.session
+        running = session.status == "running"
+        self.halt()
+        if self._task:
+            await asyncio.wait([self._task], timeout=grace)
+        if running and session.progress:
+            session.status = "running"
+            session.crashes = -1  # the next owner counts one for finding it unfinished
+
+    def end(self, status: Status) -> None:
+        """Abandon the run, and with it the messages that it had not reached."""
+        self.halt()
+        session = self._journal.session
+        if session.progress:
+            self._clear(status)
+        for pending in session.pending:
+            self._journal.log(kind="aside", data={"text": pending.text})
+        session.pending = []
+        self._desk.close_all("cancelled", "consent")
+
+    def fail(self, error: Exception, event: Event | None = None) -> None:
+        journal, session = self._journal, self._journal.session
+        log.error("Session %s failed with %s", journal.session_id, for_log(error))
+        data = {"type": type(error).__name__, "text": valid_text(str(error))}
+        event = event or Event(kind="error", run=session.runs, time=journal.now())
+        journal.append(session, replace(event, data=data))
+        self._clear("failed")
+        if isinstance(error, ModelBlocked):
+            session.window = []  # or the same words would block every later turn
+            journal.events = []
+            self._outbox.notify("blocked")
+        else:
+            self._outbox.notify("failed")
+        self._desk.alert(self.text("card_failure", error=data["type"]))
+
+    def timers(self) -> Iterator[Timer]:
+        record, session = self._journal.record, self._journal.session
+        if self.busy and session.owed_since is not None:
+            yield session.owed_since + SLOW_SECONDS, lambda: self._outbox.notify("slow")
+        if session.progress and session.progress.wake_at is not None:
+            yield session.progress.wake_at, self._wake
+        elif session.status == "waiting" and not record.open_requests(*CALLS, "handoff"):
+            yield session.updated + self._services.policy.session_timeout, self._expire
+
+    # What the run calls
+
+    def record(self, run: Run, event: Event) -> None:
+        if event.kind == "fragment":
+            self._presence.draft(event.data["text"])
+            for monitor in self._services.monitors:
+                monitor.committed(self._journal.id, [event])
+            return
+        if run.halted and event.kind != "tool" and run.progress is not run.session.progress:
+            return
+        self._journal.append(run.session, event)
+        if event.kind not in ("user", "input"):
+            run.session.crashes = 0
+        if event.message:
+            self._presence.drop_draft()
+            signature = f"**{escape(event.author)}**\n\n" if event.data.get("signed") else ""
+            text = Text(signature + event.message, markdown=True)
+            self._outbox.say(text, share_contact=event.data.get("share_contact", False))
+        if event.data.get("failed"):
+            for request in self._journal.record.requests.values():
+                if request.path.endswith(event.data["call"]):
+                    self._desk.note(request, "card_tool_failed")
+
+    def open(self, request: Request, event: Event) -> str:
+        return self._desk.open(request, event)
+
+    def notify(self, key: str) -> None:
+        self._outbox.notify(key)
+
+    def alert(self, text: str) -> None:
+        self._desk.alert(valid_text(text))
+
+    def hand_off(self, reason: str) -> None:
+        self._desk.hand_off(valid_text(reason))
+        self.halt()
+
+    def strike(self, limit: int, lock_for: float) -> None:
+        if self._desk.strike(limit, lock_for):
+            self.end("cancelled")
+
+    # The run's life
+
+    def _begin(self, message: str) -> Progress:
+        journal, session = self._journal, self._journal.session
+        session.runs += 1
+        session.window = [*session.window, session.events][-self._services.policy.history_runs :]
+        del journal.events[: max(0, len(journal.events) - session.events + session.window[0])]
+        session.progress = Progress(fingerprint=self._services.fingerprint, message=message)
+        session.status = "running"
+        session.owed_since = journal.now()
+        journal.log(kind="user", author="user", data={"text": message})
+        return session.progress
+
+    async def _turn(self, root: Node, run: Run) -> None:
+        began, failure = time.perf_counter(), None
+        try:
+            while not await self._enter(root, run):
+                pass
+        except Exception as error:
+            if run.progress is run.session.progress:
+                failure = error
+                self.fail(error, next((e for known, e in run.blamed if known is error), None))
+        self._presence.stop()
+        self._journal.change()
+        for monitor in self._services.monitors:
+            monitor.turn(self._journal.id, time.perf_counter() - began, failure)
+
+    async def _enter(self, root: Node, run: Run) -> bool:
+        """Run the root until it completes or waits. False if something happened meanwhile."""
+        progress, seen = run.progress, run.signal.count
+        visit = Visit(
+            run=run,
+            name=root.name,
+            path=f"{root.name}@1",
+            frame=progress.frame,
+            input=progress.message,
+        )
+        try:
+            result = await root.enter(visit)
+            run.proceed()
+        except Waiting:
+            if run.halted:
+                return True
+            if run.signal.count != seen:
+                return False
+            run.session.status, run.session.crashes = "waiting", 0
+            return True
+        visit.emit(kind="completed", output=result.output)
+        self._clear("completed")
+        if run.session.owed_since is not None and not run.session.pending:
+            self._outbox.notify("done")
+        return True
+
+    def _clear(self, status: Status) -> None:
+        session = self._journal.session
+        session.progress, session.status, session.crashes = None, status, 0
+        self._desk.close_all("failed" if status == "failed" else "cancelled", *CALLS, "choice")
+        self._journal.change()
+
+    def _wake(self) -> None:
+        if progress := self._journal.session.progress:
+            progress.wake_at = None
+        self._journal.stir()
+
+    def _expire(self) -> None:
+        self.end("expired")
+        self._outbox.notify("session_expired")
+        self._journal.replace_session()

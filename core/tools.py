@@ -1,0 +1,155 @@
+"""Tools, and the approvals that gate them."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, PydanticUserError, create_model
+from pydantic.fields import Field, FieldInfo
+
+from core.context import Context
+from core.errors import ConfigError
+from core.functions import REQUIRED, Parameter, Signature
+from core.model import ToolSpec
+from core.schemas import Said
+from core.session import Request
+from core.templates import render
+from core.values import as_text, stored, valid_text
+
+Phrase = str | Callable[[Context], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approval:
+    """Who must agree before a tool runs, and what they are shown.
+
+    `title`, `reference` and `channel` are templates over the state and the call's arguments, or
+    functions of `ctx`. All functions here are synchronous and should be quick.
+    """
+
+    by: Literal["staff", "user"] = "staff"
+    when: Callable[..., bool] | None = None
+    """Takes the call's arguments by name, and says whether this call needs approval."""
+    title: Phrase | None = None
+    details: Callable[[Context], Mapping[str, Any]] | None = None
+    """The card's labelled values. By default, the call's arguments."""
+    reference: Phrase = ""
+    """What the audit trail keeps to identify the subject: a record id, never a name."""
+    channel: Phrase = ""
+    approvers: Sequence[str] = ()
+    quorum: int = 1
+
+    def __post_init__(self) -> None:
+        if self.by not in ("staff", "user"):
+            raise ConfigError(f"Approval(by={self.by!r}) must be 'staff' or 'user'.")
+        if isinstance(self.approvers, str):
+            raise ConfigError(f"Approval needs a list: approvers=[{self.approvers!r}].")
+        if self.quorum < 1:
+            raise ConfigError("An Approval's quorum must be at least 1.")
+        if self.by == "user" and (self.quorum > 1 or self.approvers or self.channel):
+            raise ConfigError("quorum, approvers and channel are for Approval(by='staff').")
+        if any(map(inspect.iscoroutinefunction, vars(self).values())):
+            raise ConfigError("An Approval's functions must be synchronous. Remove `async`.")
+
+
+class FunctionTool:
+    """A function that a model may call. In a graph it is also a node."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        require_confirmation: bool | Callable[..., bool] | Approval = False,
+        idempotent: bool = False,
+        name: str | None = None,
+        description: str | None = None,
+    ) -> None:
+        self.function = function
+        self.idempotent = idempotent
+        self.signature = Signature(function)
+        self.name = name or self.signature.name
+        if not (self.name.isidentifier() and self.name.isascii()):
+            raise ConfigError(f"{self.name!r} cannot name a tool. Use FunctionTool(f, name='x').")
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise ConfigError(f"The tool {self.name} yields. A tool must return its result.")
+        # Aliases let a parameter have any name, even one that BaseModel uses itself.
+        fields: dict[str, Any] = {
+            f"p{index}": _field(parameter)
+            for index, parameter in enumerate(self.signature.parameters)
+        }
+        try:
+            self._arguments = create_model(
+                self.name, __config__=ConfigDict(extra="forbid"), **fields
+            )
+            schema = self._arguments.model_json_schema()
+        except PydanticUserError as error:
+            raise ConfigError(
+                f"A model could not supply the parameters of the tool {self.name}. "
+                "Annotate them with JSON types or pydantic models."
+            ) from error
+        self.spec = ToolSpec(self.name, description or self.signature.doc, schema)
+
+        self.approval: Approval | None = None
+        if isinstance(require_confirmation, Approval):
+            self.approval = require_confirmation
+        elif require_confirmation:
+            when = require_confirmation if callable(require_confirmation) else None
+            self.approval = Approval(when=when)
+        self._when = Signature(self.approval.when) if self.approval and self.approval.when else None
+        known = [parameter.name for parameter in self.signature.parameters]
+        for parameter in self._when.parameters if self._when else ():
+            if parameter.name not in known and parameter.default is REQUIRED:
+                raise ConfigError(
+                    f"The confirmation predicate of {self.name} takes {parameter.name!r}. "
+                    f"It gets the call's arguments by name: {', '.join([*known, 'ctx'])}."
+                )
+
+    def arguments(self, given: Any, said: Said | None = None) -> dict[str, Any]:
+        """The function's keyword arguments. Raises `ValidationError`."""
+        valid = self._arguments.model_validate(given, context=said)
+        return {p.name: getattr(valid, f"p{i}") for i, p in enumerate(self.signature.parameters)}
+
+    def needs_approval(self, arguments: dict[str, Any], ctx: Context) -> bool:
+        if self.approval is None or self.approval.when is None or self._when is None:
+            return self.approval is not None
+        if not self._when.takes_any:
+            wanted = {parameter.name for parameter in self._when.parameters}
+            arguments = {name: value for name, value in arguments.items() if name in wanted}
+        return bool(self.approval.when(**self._when.with_context(arguments, ctx)))
+
+    def request(self, ctx: Context) -> Request:
+        """The card for the call whose arguments are `ctx.input`."""
+        approval = self.approval or Approval()
+
+        def say(phrase: Phrase) -> str:
+            if callable(phrase):
+                return valid_text(as_text(phrase(ctx)))
+            return render(phrase, ctx.state | ctx.input, f"The Approval of {self.name}")
+
+        details = stored(approval.details(ctx), "A detail") if approval.details else ctx.input
+        return Request(
+            kind="approval",
+            by=approval.by,
+            tool=self.name,
+            title=say(approval.title) if approval.title else ctx.text("card_title", tool=self.name),
+            fields=[(label, as_text(value)) for label, value in details.items()],
+            reference=say(approval.reference),
+            chat=say(approval.channel),
+            approvers=list(approval.approvers),
+            quorum=approval.quorum,
+        )
+
+
+def _field(parameter: Parameter) -> tuple[Any, Any]:
+    default = ... if parameter.default is REQUIRED else parameter.default
+    given = default if isinstance(default, FieldInfo) else Field(default)
+    return Annotated[parameter.annotation, Field(alias=parameter.name)], given
+
+
+async def _exit_loop(ctx: Context) -> None:
+    """Call this when the work is good enough, to leave the loop."""
+    ctx.exit_loop()
+
+
+exit_loop = FunctionTool(_exit_loop, name="exit_loop", idempotent=True)
