@@ -1,0 +1,48 @@
+"""LLM workflows for Telegram and Slack. This module and `bots.testing` are the public API."""
+
+from bots import _shadowing  # noqa: F401  (first, as it explains why the rest could fail)
+from bots.runner import Runner
+from bots.settings import read_settings
+from core.bot import Bot
+from core.context import Context
+from core.errors import ConfigError, RunError
+from core.events import DEFAULT_ROUTE, Event
+from core.nodes.agent import Agent
+from core.nodes.conditional import ConditionalAgent, LlmConditionalAgent
+from core.nodes.edges import Join
+from core.nodes.function import FunctionNode
+from core.nodes.loop import LoopAgent
+from core.nodes.parallel import Map, ParallelAgent
+from core.nodes.retry import Retry
+from core.nodes.sequential import SequentialAgent
+from core.nodes.workflow import Workflow
+from core.schemas import FromUser
+from core.tools import Approval, FunctionTool, exit_loop
+from core.values import escape
+
+__all__ = [
+    "DEFAULT_ROUTE",
+    "Agent",
+    "Approval",
+    "Bot",
+    "ConditionalAgent",
+    "ConfigError",
+    "Context",
+    "Event",
+    "FromUser",
+    "FunctionNode",
+    "FunctionTool",
+    "Join",
+    "LlmConditionalAgent",
+    "LoopAgent",
+    "Map",
+    "ParallelAgent",
+    "Retry",
+    "RunError",
+    "Runner",
+    "SequentialAgent",
+    "Workflow",
+    "escape",
+    "exit_loop",
+    "read_settings",
+]

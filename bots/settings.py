@@ -50,6 +50,7 @@ class Settings(BaseSettings, env_prefix="BOTS_"):
     groups: bool = False
     stream: bool = False
     consent: bool = False
+    emergencies: list[str] = []
     approval_timeout: Seconds = 1800
     handoff_timeout: Seconds = 600
     session_timeout: Seconds = 86400
@@ -87,6 +88,18 @@ def read_toml() -> dict[str, Any]:
         raise ConfigError(f"{TOML} cannot be read: {error}. It must be TOML, in UTF-8.") from None
 
 
+def read_texts() -> dict[str, Any]:
+    """The admin's replacements for fixed texts."""
+    return _table("texts")
+
+
+def _table(name: str) -> dict[str, Any]:
+    table = read_toml().get(name, {})
+    if not isinstance(table, dict):
+        raise ConfigError(f"{name} in {TOML} must be a table. Write [{name}] above its keys.")
+    return table
+
+
 def load_dotenv() -> None:
     """Put `.env` under the real environment, where the SDKs read their own variables too."""
     import dotenv
@@ -114,13 +127,9 @@ def read_settings(schema: type[S], table: str = "", **flags: object) -> S:
     prefix = schema.model_config.get("env_prefix", "")
     variables = {name: f"{prefix}{name}".upper() for name in schema.model_fields}
     where = f"{TOML} [{table}]" if table else str(TOML)
-    filed = read_toml()
-    if table:
-        filed = filed.get(table, {})
-        if not isinstance(filed, dict):
-            raise ConfigError(f"{table} in {TOML} must be a table. Write [{table}] above its keys.")
-    else:
-        filed = {key: value for key, value in filed.items() if not isinstance(value, dict)}
+    filed = (
+        _table(table) if table else {k: v for k, v in read_toml().items() if type(v) is not dict}
+    )
     for key, value in filed.items():
         if key not in variables:
             raise ConfigError(f"{where} has no setting {key!r}.{suggest(key, variables)}")

@@ -27,6 +27,7 @@ GROUP_SECONDS = 60.0
 class SlackChannel(Channel):
     name = NAME
     command_prefix = PREFIX  # Slack keeps a message that starts with a slash for itself.
+    unknown_sends = 12  # a resend looks for the earlier post first
 
     def __init__(
         self,

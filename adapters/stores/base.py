@@ -1,0 +1,145 @@
+"""What the two stores share: every plain query, including those that admins' tools make."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+from adapters.stores.batching import Batcher
+from adapters.stores.statements import Write
+from core.runtime.channel import Pace
+from core.runtime.store import AuditRow, Checkpoint, Claim, InboxRow, SessionRow
+
+
+class Depths(NamedTuple):
+    inbox: int
+    outbox: int
+    requests: int
+
+
+class SqlStore(ABC):
+    """A `Store`. Open it with `async with`."""
+
+    description: str
+    """Where the data is, without any password."""
+
+    def __init__(self) -> None:
+        self._writes: Batcher[Write, None] = Batcher(self._write)
+        self._claims: Batcher[str, Claim | None] = Batcher(self._claim)
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self._open()
+        except BaseException:
+            await self._close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self._claims.drain()
+            await self._writes.drain()
+        finally:
+            await self._close()
+
+    @abstractmethod
+    async def _open(self) -> None:
+        """Connect and migrate. Raises `ConfigError` for a newer or a foreign database."""
+
+    @abstractmethod
+    async def _close(self) -> None: ...
+
+    @abstractmethod
+    async def _fetch(self, name: str, *arguments: Any) -> Sequence[Sequence[Any]]:
+        """Run one named statement by itself."""
+
+    @abstractmethod
+    async def _write(self, writes: Sequence[Write]) -> Sequence[Exception | None]:
+        """Commit a batch in one transaction, leaving out the checkpoints that are fenced."""
+
+    @abstractmethod
+    async def _claim(self, conversations: Sequence[str]) -> Sequence[Claim | None]: ...
+
+    @abstractmethod
+    async def serve(self, on_input: Callable[[str], None]) -> None: ...
+
+    @abstractmethod
+    async def release(self, conversation: str, epoch: int) -> None: ...
+
+    @abstractmethod
+    async def pace(self, pace: Pace) -> float: ...
+
+    @abstractmethod
+    async def leads(self, job: str) -> bool: ...
+
+    async def receive(self, rows: Sequence[InboxRow]) -> None:
+        await self._writes.submit(rows)
+
+    async def commit(self, checkpoint: Checkpoint) -> None:
+        await self._writes.submit(checkpoint)
+
+    async def claim(self, conversation: str) -> Claim | None:
+        return await self._claims.submit(conversation)
+
+    async def inputs(self, conversation: str) -> list[InboxRow]:
+        return [InboxRow(*row) for row in await self._fetch("inputs", conversation)]
+
+    async def due(self, prefix: str, now: float, limit: int) -> list[tuple[str, bool]]:
+        return [(id, bool(mail)) for id, mail in await self._fetch("due", prefix, now, limit)]
+
+    async def record(self, conversation: str) -> str | None:
+        rows = await self._fetch("record", conversation)
+        return rows[0][0] if rows else None
+
+    async def linked(self, key: str) -> tuple[str, str] | None:
+        rows = await self._fetch("linked", key)
+        return (rows[0][0], rows[0][1]) if rows else None
+
+    async def links(self, conversation: str, through: int) -> list[str]:
+        return [row[0] for row in await self._fetch("links", conversation, through)]
+
+    async def stale(self, prefix: str, before: float) -> list[tuple[str, int]]:
+        return [(id, number) for id, number in await self._fetch("stale", prefix, before)]
+
+    async def forget_keys(self, before: float) -> None:
+        await self._fetch("forget_keys", before)
+
+    async def sessions(
+        self, status: str, stuck_before: float, limit: int, offset: int = 0
+    ) -> list[SessionRow]:
+        """Newest first. `status` may also be "" for all, or "stuck": overdue since that time."""
+        if status == "stuck":
+            rows = await self._fetch("stuck_sessions", stuck_before, limit, offset)
+        else:
+            rows = await self._fetch("sessions", status, limit, offset)
+        return [SessionRow(*row) for row in rows]
+
+    async def session(self, conversation: str, number: int) -> SessionRow | None:
+        rows = await self._fetch("session", conversation, number)
+        return SessionRow(*rows[0]) if rows else None
+
+    async def events(self, conversation: str, number: int) -> list[str]:
+        return [row[0] for row in await self._fetch("events", conversation, number)]
+
+    async def asking(self, limit: int, offset: int = 0) -> list[tuple[str, str]]:
+        """The id and record of each conversation with a card open for staff, oldest first."""
+        return [(id, record) for id, record in await self._fetch("asking", limit, offset)]
+
+    async def audit(self, since: float = 0) -> list[AuditRow]:
+        return [AuditRow(*row) for row in await self._fetch("audit_trail", since)]
+
+    async def depths(self) -> Depths:
+        return Depths(*(await self._fetch("depths"))[0])
+
+
+def fill_claims(claims: dict[str, Claim], rows: Sequence[Sequence[Any]]) -> None:
+    """Sort the rows of the `load` statement into their claims."""
+    for id, part, _, body, key, at in sorted(rows, key=lambda row: row[2]):
+        claim = claims[id]
+        if part == "event":
+            claim.events.append(body)
+        elif part == "input":
+            claim.inputs.append(InboxRow(key, id, at, body))
+        elif part == "letter":
+            claim.outbox.append(body)
+        else:
+            claim.record = body

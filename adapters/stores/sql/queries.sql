@@ -1,0 +1,109 @@
+-- Statements that SQLite and PostgreSQL both run. Every write can be repeated without harm.
+
+-- name: consume
+DELETE FROM inbox WHERE key = $1;
+
+-- name: save_conversation
+INSERT INTO conversations
+    (id, session, bot, channel, status, started, updated, window_start, requests, due, record)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+ON CONFLICT (id) DO UPDATE SET
+    session = excluded.session, channel = excluded.channel, status = excluded.status,
+    started = excluded.started, updated = excluded.updated, window_start = excluded.window_start,
+    requests = excluded.requests, due = excluded.due, record = excluded.record;
+
+-- name: drop_conversation
+DELETE FROM conversations WHERE id = $1;
+
+-- name: end_session
+INSERT INTO ended_sessions (conversation, session, bot, channel, status, started, updated)
+VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING;
+
+-- name: append_event
+INSERT INTO events (conversation, session, position, body)
+VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- name: save_letter
+INSERT INTO outbox (conversation, number, body) VALUES ($1, $2, $3)
+ON CONFLICT (conversation, number) DO UPDATE SET body = excluded.body;
+
+-- name: drop_letter
+DELETE FROM outbox WHERE conversation = $1 AND number = $2;
+
+-- name: link
+INSERT INTO links (conversation, key, session, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- name: audit
+INSERT INTO audit (id, at, session, request, subject, outcome, actor, reference)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING;
+
+-- name: erase_events
+DELETE FROM events WHERE conversation = $1 AND session <= $2;
+
+-- name: erase_sessions
+DELETE FROM ended_sessions WHERE conversation = $1 AND session <= $2;
+
+-- name: erase_links
+DELETE FROM links WHERE conversation = $1 AND session <= $2;
+
+-- name: forget_keys
+DELETE FROM seen WHERE at < $1;
+
+-- name: inputs
+SELECT key, conversation, at, body FROM inbox WHERE conversation = $1 ORDER BY number;
+
+-- name: due
+SELECT id, max(mail) FROM (
+    SELECT conversation AS id, 1 AS mail FROM inbox
+    UNION ALL
+    SELECT id, 0 FROM conversations WHERE due <= $2
+) AS found
+WHERE substr(id, 1, 4) = $1 GROUP BY id ORDER BY max(mail) DESC LIMIT $3;
+
+-- name: record
+SELECT record FROM conversations WHERE id = $1;
+
+-- name: linked
+SELECT conversation, body FROM links WHERE key = $1;
+
+-- name: links
+SELECT body FROM links WHERE conversation = $1 AND session <= $2;
+
+-- name: stale
+SELECT conversation, max(session) FROM (
+    SELECT id AS conversation, session FROM conversations WHERE updated < $2
+    UNION ALL
+    SELECT conversation, session FROM ended_sessions WHERE updated < $2
+) AS found
+WHERE substr(conversation, 1, 4) = $1 GROUP BY conversation;
+
+-- name: sessions
+SELECT * FROM sessions WHERE $1 IN ('', status) ORDER BY updated DESC LIMIT $2 OFFSET $3;
+
+-- name: stuck_sessions
+-- Work, a timer, an input or a message has been waiting since before $1.
+SELECT id, session, bot, channel, status, started, updated FROM conversations
+WHERE id IN (
+    SELECT id FROM conversations WHERE due < $1 AND updated < $1
+    UNION SELECT conversation FROM inbox WHERE at < $1
+    UNION SELECT conversation FROM outbox
+        WHERE (SELECT updated FROM conversations WHERE id = conversation) < $1
+)
+ORDER BY updated DESC LIMIT $2 OFFSET $3;
+
+-- name: session
+SELECT * FROM sessions WHERE conversation = $1 AND session = $2;
+
+-- name: events
+SELECT body FROM events WHERE conversation = $1 AND session = $2 ORDER BY position;
+
+-- name: asking
+SELECT id, record FROM conversations WHERE requests > 0 ORDER BY started LIMIT $1 OFFSET $2;
+
+-- name: audit_trail
+SELECT id, at, session, request, subject, outcome, actor, reference FROM audit
+WHERE at >= $1 ORDER BY at, id;
+
+-- name: depths
+SELECT (SELECT count(*) FROM inbox), (SELECT count(*) FROM outbox),
+    (SELECT coalesce(sum(requests), 0) FROM conversations WHERE requests > 0);

@@ -1,0 +1,17 @@
+-- name: receive
+-- The inbox's trigger adds the key to `seen`.
+INSERT INTO inbox (key, conversation, at, body)
+SELECT $1, $2, $3, $4 WHERE NOT EXISTS (SELECT 1 FROM seen WHERE key = $1);
+
+-- name: load
+-- Everything that the conversations in the JSON array $1 need. CROSS JOIN fixes the join order.
+WITH wanted (id) AS (SELECT value FROM json_each($1))
+SELECT id, 'record', 0, record, NULL, NULL FROM wanted CROSS JOIN conversations USING (id)
+UNION ALL
+SELECT id, 'event', position, body, NULL, NULL
+FROM wanted CROSS JOIN conversations AS c USING (id) CROSS JOIN events AS e
+WHERE e.conversation = id AND e.session = c.session AND position >= window_start
+UNION ALL
+SELECT id, 'input', number, body, key, at FROM wanted CROSS JOIN inbox ON conversation = id
+UNION ALL
+SELECT id, 'letter', number, body, NULL, NULL FROM wanted CROSS JOIN outbox ON conversation = id;

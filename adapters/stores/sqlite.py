@@ -1,0 +1,220 @@
+"""The SQLite store.
+
+A file has one server, which holds a lock on a file beside it, so claims and rate limits live in
+memory. Admins' commands open the file too, to read and to add inputs.
+"""
+
+import asyncio
+import fcntl
+import itertools
+import json
+import os
+import sqlite3
+import time
+import uuid
+import weakref
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+
+from adapters.stores.base import SqlStore, fill_claims
+from adapters.stores.statements import Write, migrations, queries, rows_by_statement
+from core.errors import ConfigError, Fenced, StoreError
+from core.runtime.channel import Pace
+from core.runtime.store import Checkpoint, Claim
+
+APPLICATION_ID = int.from_bytes(b"bots")
+MEMORY = ":memory:"
+
+
+class AlreadyServed(ConfigError):
+    """Another process is serving this file."""
+
+
+class SqliteStore(SqlStore):
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self.description = "memory" if path == MEMORY else f"SQLite, {path}"
+        self._path = None if path == MEMORY else Path(path).expanduser().resolve()
+        if self._path:
+            self._uri = self._path.as_uri()
+        else:  # a spare connection keeps the data for as long as this object, open or not
+            self._uri = f"file:{uuid.uuid4()}?mode=memory&cache=shared"
+            spare = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
+            weakref.finalize(self, spare.close)
+        self._sql = {name: sql.replace("$", "?") for name, sql in queries("sqlite").items()}
+        self._connection: aiosqlite.Connection | None = None
+        self._turn = asyncio.Lock()  # coroutines share the connection's one transaction
+        self._lock_file: int | None = None
+        self._epochs: dict[str, int] = {}
+        self._next_epoch = itertools.count(1)
+        self._slots: dict[str, float] = {}
+        self._slots_kept = 0
+        self._scrub_due = False
+
+    @property
+    def _db(self) -> aiosqlite.Connection:
+        if self._connection is None:
+            raise StoreError("The database is closed.")
+        return self._connection
+
+    async def _open(self) -> None:
+        self._turn = asyncio.Lock()
+        try:
+            # Closing a descriptor drops this process's SQLite locks, so only open a new file.
+            if self._path and not self._path.exists():
+                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._connection = await aiosqlite.connect(
+                self._uri, uri=True, isolation_level="IMMEDIATE", timeout=5
+            )
+            await self._migrate()
+        except (sqlite3.Error, OSError) as error:
+            why = error.strerror if isinstance(error, OSError) else error
+            raise ConfigError(
+                f"The database {self._path} cannot be used: {why}. Set BOTS_DATABASE to a file "
+                "that bots made, or to a new file in a folder that you can write to."
+            ) from error
+
+    async def _migrate(self) -> None:
+        scripts = migrations("sqlite")
+        version = await self._version(len(scripts))
+        await self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+        )
+        if version == 0 and self._path:
+            self._path.chmod(0o600)
+        while version < len(scripts):
+            try:
+                await self._db.executescript(
+                    f"BEGIN IMMEDIATE; {scripts[version]}; PRAGMA user_version = {version + 1}; "
+                    f"PRAGMA application_id = {APPLICATION_ID}; COMMIT;"
+                )
+            except sqlite3.Error:
+                await self._db.rollback()
+                if await self._version(len(scripts)) == version:  # else another process did it
+                    raise
+            version = await self._version(len(scripts))
+
+    async def _version(self, newest: int) -> int:
+        [(application, version, tables)] = await self._db.execute_fetchall(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        )
+        if application != APPLICATION_ID and (application or version or tables):
+            raise ConfigError(
+                f"{self._path} is another program's database, so it was left alone. "
+                "Set BOTS_DATABASE to a different path."
+            )
+        if version > newest:
+            raise ConfigError(
+                f"{self._path} was written by a newer release of bots (schema {version}; this one "
+                f"knows {newest}). Upgrade bots, or restore a backup from before the upgrade."
+            )
+        return int(version)
+
+    async def _close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.close()
+        if self._lock_file is not None:
+            os.close(self._lock_file)
+            self._lock_file = None
+
+    async def serve(self, on_input: Callable[[str], None]) -> None:
+        if self._path and self._lock_file is None:
+            lock = os.open(f"{self._path}-lock", os.O_CREAT | os.O_RDWR, 0o600)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                os.close(lock)
+                raise AlreadyServed(
+                    f"Another server is using {self._path}. Stop it, or set BOTS_DATABASE to "
+                    "another file. For several servers on one database, use PostgreSQL."
+                ) from None
+            self._lock_file = lock
+        async with self._turn:
+            await self._scrub()  # the last server may have died between erasing and this
+
+    async def _fetch(self, name: str, *arguments: Any) -> Sequence[Sequence[Any]]:
+        async with self._turn:
+            try:
+                if self._scrub_due:
+                    await self._scrub()
+                rows = await self._db.execute_fetchall(self._sql[name], arguments)
+                if self._db.in_transaction:
+                    await self._db.commit()
+            except sqlite3.Error as error:
+                raise await self._rolled_back(error) from error
+        return list(rows)
+
+    async def _write(self, writes: Sequence[Write]) -> Sequence[Exception | None]:
+        async with self._turn:
+            outcomes = [self._fence(write) for write in writes]
+            valid = [write for write, fenced in zip(writes, outcomes, strict=True) if not fenced]
+            try:
+                for name, rows in rows_by_statement(valid):
+                    await self._db.executemany(self._sql[name], rows)
+                await self._db.commit()
+            except Exception as error:
+                raise await self._rolled_back(error) from error
+            checkpoints = [write for write in valid if isinstance(write, Checkpoint)]
+            for checkpoint in checkpoints:
+                if checkpoint.release:
+                    await self.release(checkpoint.conversation, checkpoint.epoch)
+            if any(checkpoint.erase_through for checkpoint in checkpoints):
+                await self._scrub()
+        return outcomes
+
+    def _fence(self, write: Write) -> Fenced | None:
+        if isinstance(write, Checkpoint) and self._epochs.get(write.conversation) != write.epoch:
+            return Fenced(f"The claim on {write.conversation} is no longer held.")
+        return None
+
+    async def _rolled_back(self, error: Exception) -> StoreError:
+        if self._db.in_transaction:
+            await self._db.rollback()
+        return StoreError(f"SQLite failed with {getattr(error, 'sqlite_errorname', 'bad data')}.")
+
+    async def _scrub(self) -> None:
+        """Empty the WAL, where deleted text lingers. While a reader holds it, try again later."""
+        try:
+            await self._db.execute_fetchall("PRAGMA busy_timeout = 0")
+            [(busy, *_)] = await self._db.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error:
+            busy = True
+        finally:
+            await self._db.execute_fetchall("PRAGMA busy_timeout = 5000")
+        self._scrub_due = bool(busy)
+
+    async def _claim(self, conversations: Sequence[str]) -> Sequence[Claim | None]:
+        claims = {id: Claim(next(self._next_epoch)) for id in conversations}
+        self._epochs.update((id, claim.epoch) for id, claim in claims.items())
+        fill_claims(claims, await self._fetch("load", json.dumps(list(claims))))
+        return [claims[id] for id in conversations]
+
+    async def release(self, conversation: str, epoch: int) -> None:
+        if self._epochs.get(conversation) == epoch:
+            del self._epochs[conversation]
+
+    async def pace(self, pace: Pace) -> float:
+        now = time.monotonic()
+        if len(self._slots) > 2 * self._slots_kept + 1000:
+            self._slots = {key: slot for key, slot in self._slots.items() if slot > now}
+            self._slots_kept = len(self._slots)
+        slot = self._slots[pace.key] = max(self._slots.get(pace.key, now), now) + pace.interval
+        return max(0.0, slot - now - pace.burst * pace.interval)
+
+    async def leads(self, job: str) -> bool:
+        return True
+
+    async def backup(self, destination: Path) -> None:
+        """Write a consistent copy to a new file, while a server may be writing."""
+        os.close(os.open(destination, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        async with self._turn:
+            try:
+                await self._db.execute_fetchall("VACUUM INTO ?", (str(destination),))
+            except sqlite3.Error as error:
+                destination.unlink()
+                raise await self._rolled_back(error) from error

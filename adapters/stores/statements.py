@@ -1,0 +1,60 @@
+"""The SQL files, and the statements that a batch of changes comes to."""
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from core.runtime.store import Checkpoint, InboxRow
+
+Write = Checkpoint | Sequence[InboxRow]
+
+_SQL = files("adapters.stores") / "sql"
+
+
+def queries(dialect: str) -> dict[str, str]:
+    """Each `-- name: x` statement, with the dialect's own replacing the common one."""
+    text = "\n".join((folder / "queries.sql").read_text() for folder in (_SQL, _SQL / dialect))
+    parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
+    return {
+        name: sql[: sql.rindex(";")] for name, sql in zip(parts[1::2], parts[2::2], strict=True)
+    }
+
+
+def migrations(dialect: str) -> list[str]:
+    """The script that leads to each schema version, from 1. A released one never changes."""
+    scripts = [file for file in (_SQL / dialect).iterdir() if file.name[0].isdigit()]
+    return [file.read_text() for file in sorted(scripts, key=lambda file: file.name)]
+
+
+def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[Any]]]]:
+    """Each statement that is needed, in the order to run them, with all its rows."""
+    names = (
+        "receive", "consume", "save_conversation", "drop_conversation", "end_session",
+        "append_event", "save_letter", "drop_letter", "link", "audit",
+        "erase_events", "erase_sessions", "erase_links",
+    )  # fmt: skip
+    rows: dict[str, list[Sequence[Any]]] = {name: [] for name in names}
+    for write in writes:
+        if not isinstance(write, Checkpoint):
+            rows["receive"] += write
+            continue
+        id, head = write.conversation, write.head
+        if head:
+            rows["save_conversation"].append((*head.session, *head[1:]))
+        else:
+            rows["drop_conversation"].append((id,))
+        rows["consume"] += [(key,) for key in write.consumed]
+        rows["end_session"] += write.ended
+        rows["append_event"] += [(id, *event) for event in write.events]
+        rows["link"] += [(id, *link) for link in write.links]
+        rows["audit"] += write.audit
+        for number, body in write.outbox.items():
+            if body is None:
+                rows["drop_letter"].append((id, number))
+            else:
+                rows["save_letter"].append((id, number, body))
+        if write.erase_through:
+            for name in names[-3:]:
+                rows[name].append((id, write.erase_through))
+    return [(name, batch) for name, batch in rows.items() if batch]

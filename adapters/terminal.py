@@ -1,0 +1,113 @@
+"""The terminal channel, where one person plays both the user and the staff."""
+
+import itertools
+import re
+
+from rich.console import Console, Group
+from rich.markdown import Markdown
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text as Plain
+
+from core.runtime.channel import Card, Channel, Host, Incoming, Text
+from core.runtime.inputs import Address, Message, Place, Press, StaffReply
+
+ADDRESS = Address(channel="terminal", account="", chat="you", user="you")
+_STAFF = Place("terminal", "staff")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+class TerminalChannel(Channel):
+    name = "terminal"
+    staff = _STAFF
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._ids = itertools.count(1)
+        self._cards: dict[str, tuple[Place, Card]] = {}
+
+    async def start(self, host: Host) -> str:
+        self._host = host
+        return "You are both the user and the staff. Type a button's label to press it."
+
+    async def type(self, line: str) -> None:
+        """Take a line as a button's label, `staff: words`, `contact: number` or a message."""
+        await self._host.receive(
+            Incoming(f"{id(self)}:{next(self._ids)}", self._read(line.strip()))
+        )
+
+    def _read(self, line: str) -> Message | Press | StaffReply:
+        label, _, rest = (part.strip() for part in line.partition(":"))
+        for ref, (place, card) in self._cards.items():
+            user = "staff" if place.chat != ADDRESS.chat else ADDRESS.user
+            for button in card.buttons:
+                if button.label.lower() in (line.lower(), label.lower()):
+                    reason = rest if button.label.lower() != line.lower() else ""
+                    # Each press is a new member of staff, so that a quorum can be reached.
+                    who = f"{user}{next(self._ids)}" if user == "staff" else user
+                    return Press(
+                        data=button.data, place=place, user=who, name=user, ref=ref, reason=reason
+                    )
+                if button.choice == "hand_back" and label.lower() == "staff":
+                    return StaffReply(place=place, ref=ref, user=user, text=rest)
+        if label.lower() == "contact" and rest:
+            return Message(address=ADDRESS, text=rest, own_contact=True)
+        return Message(address=ADDRESS, text=line)
+
+    async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
+        ref = str(next(self._ids))
+        if isinstance(content, Card):
+            self._cards[ref] = place, content
+            self._show_card(place, content)
+        else:
+            body = printable(content.body)
+            # In a chat a line break is a line break, which Markdown writes as two spaces.
+            shown = (
+                Markdown(body.replace("\n", "  \n"), hyperlinks=False)
+                if content.markdown
+                else Plain(body)
+            )
+            self._line("bot" if place.chat == ADDRESS.chat else "staff", shown)
+        return ref
+
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        _, before = self._cards.get(ref, (place, Card(title="")))
+        self._cards[ref] = place, card
+        for news in (*card.notes, card.status):
+            if news and news not in (*before.notes, before.status):
+                self._line("card", Plain(printable(news), "dim"))
+
+    async def answer(self, press: Press, text: str) -> None:
+        if text:
+            self._line("card", Plain(text, "dim"))
+
+    def _line(self, speaker: str, body: Markdown | Plain) -> None:
+        width = self._console.width - 7 if self._console.is_terminal else 10_000
+        lines = self._console.render_lines(
+            body, self._console.options.update(width=width), pad=False
+        )
+        for index, segments in enumerate(lines):
+            line = Plain.assemble(*((s.text, s.style or "") for s in segments))
+            line.rstrip()
+            lead = Plain(f"{speaker + '>' if index == 0 else '':<7}", "bold cyan")
+            self._console.print(lead + line if line else line, soft_wrap=True)
+
+    def _show_card(self, place: Place, card: Card) -> None:
+        fields = Table.grid(padding=(0, 2))
+        fields.add_column(style="dim")
+        fields.add_column(overflow="fold")
+        for label, value in card.fields:
+            fields.add_row(Plain(printable(label)), Plain(printable(value)))
+        hints = [f"{b.label}: WORDS" if b.prompt else b.label for b in card.buttons]
+        if any(button.choice == "hand_back" for button in card.buttons):
+            hints.append("staff: WORDS")
+        keys = Plain(printable("  ".join(f"[{hint}]" for hint in hints) or card.status), "green")
+        notes = [Plain(printable(note), "italic") for note in card.notes]
+        body = Group(Plain(printable(card.title), "bold"), fields, *notes, keys)
+        title = "For you" if place.chat == ADDRESS.chat else "For staff"
+        self._console.print(Panel(body, title=title, title_align="left", expand=False))

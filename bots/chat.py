@@ -1,0 +1,128 @@
+"""`bots chat`: a conversation in the terminal, on the real runtime, kept in memory."""
+
+import asyncio
+import logging
+import sys
+import threading
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+
+from rich.console import Console
+
+from adapters.stores import make_store
+from adapters.terminal import ADDRESS, TerminalChannel, printable
+from bots.assembly import running
+from bots.settings import Settings, read_texts
+from core.bot import Bot
+from core.errors import BotsError
+from core.events import Event
+from core.runtime.record import conversation_id
+from core.runtime.services import Monitor
+from core.values import as_text
+
+
+class _Tracer(Monitor):
+    """The author is the only reader here, so errors are shown whole."""
+
+    def __init__(self, console: Console, trace: bool) -> None:
+        self._console = console
+        self._trace = trace
+        self._began = 0.0
+        self.failed = False
+
+    def committed(self, conversation: str, events: Sequence[Event]) -> None:
+        for event in events:
+            if event.kind == "user":
+                self._began = event.time
+            if self._trace and event.kind != "fragment":
+                self._print(f"  +{event.time - (self._began or event.time):.3f}s {describe(event)}")
+            elif "retrying" in event.data:
+                self._print(f"{event.author} will try again after: {event.data['text']}")
+
+    def turn(self, conversation: str, seconds: float, error: Exception | None) -> None:
+        if error:
+            self.failed = True
+            ours = isinstance(error, BotsError)
+            self._print(f"Error: {error}" if ours else "".join(traceback.format_exception(error)))
+
+    def _print(self, text: str) -> None:
+        self._console.out(printable(text), style="dim", highlight=False)
+
+
+def describe(event: Event) -> str:
+    data = event.data
+    calls = (f"{call['name']}({as_text(call['args'])})" for call in data.get("calls", ()))
+    details = {
+        "branch": event.branch,
+        "route": None if event.route is None else repr(event.route),
+        "calls": ", ".join(calls),
+        "tool": data.get("tool"),
+        "result": as_text(data.get("response")),
+        "outcome": data.get("outcome"),
+        "output": as_text(event.output),
+        "state": ", ".join(event.state or ()),
+        "took": f"{data['seconds']}s" if "seconds" in data else None,
+        "tokens": "{} in, {} out".format(*data.get("tokens", (0, 0)))
+        if "seconds" in data
+        else None,
+    }
+    shown = [f"{name}={_brief(value)}" for name, value in details.items() if value]
+    return "  ".join([f"{event.kind:<9} {event.author or 'runtime'}", *shown])
+
+
+def _brief(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 120 else f"{text[:119]}…"
+
+
+async def chat(bot: Bot, settings: Settings, *, trace: bool) -> bool:
+    """Talk until the input ends. Returns whether every run went without an error."""
+    logging.getLogger("bots").setLevel(logging.CRITICAL)
+    console = Console()
+    channel, tracer = TerminalChannel(console), _Tracer(console, trace)
+    conversation = conversation_id(bot.root.name, ADDRESS)
+    typed = sys.stdin.isatty()
+    if not typed:  # a script is no flood
+        settings = settings.model_copy(update={"max_messages_per_minute": sys.maxsize})
+    async with running(
+        bot,
+        settings,
+        make_store(":memory:"),
+        channels=[channel],
+        texts=read_texts(),
+        monitors=[tracer],
+    ) as parts:
+        report = parts.report
+        console.out(f"Bot: {report['bot']}\nModel: {report['model']}", style="dim", highlight=False)
+        console.out(report["terminal"], style="dim", highlight=False)
+        if typed and bot.samples:
+            console.out(f"Try: {bot.samples[0]}", style="dim", highlight=False)
+        while True:
+            if typed:
+                console.out("you>   ", style="bold green", end="")
+            line = await _read_line()
+            if not line:
+                break
+            if not line.strip():
+                continue
+            if not typed:
+                console.out(f"you>   {printable(line.strip())}", highlight=False)
+            await channel.type(line)
+            await (parts.runtime.settled() if typed else parts.runtime.paused(conversation))
+    return not tracer.failed
+
+
+async def _read_line() -> str:
+    """From a daemon thread, which cannot keep the process alive after Ctrl-C."""
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[str] = asyncio.Queue()
+
+    def read() -> None:
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
+            line = stdin.readline().decode("utf-8-sig", errors="replace")
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await lines.get()

@@ -1,0 +1,179 @@
+"""Running a workflow from Python, with no server and no chat platform."""
+
+import asyncio
+import secrets
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from os import PathLike, fspath
+from typing import Any
+
+from adapters.stores import make_store
+from bots.assembly import Models, running
+from bots.settings import Settings, read_settings
+from bots.targets import as_bot
+from core.bot import Bot
+from core.events import Event
+from core.model import Model
+from core.nodes.base import Node
+from core.runtime.channel import Incoming
+from core.runtime.inputs import LIBRARY, Address, Admin, Message
+from core.runtime.record import CONVERSATION, Conversation, conversation_id, session_id
+from core.runtime.runtime import Runtime
+from core.runtime.services import Monitor
+
+_NEVER = 1e10
+_NO_CHAT_LIMITS: dict[str, Any] = {
+    "consent": False,
+    "approval_timeout": _NEVER,
+    "handoff_timeout": _NEVER,
+    "session_timeout": _NEVER,
+    "max_message_chars": sys.maxsize,
+    "max_messages_per_minute": sys.maxsize,
+}
+
+Stream = asyncio.Queue[Event | Exception | None]
+
+
+class _Streams(Monitor):
+    def __init__(self) -> None:
+        self.open: dict[str, list[Stream]] = {}
+
+    def committed(self, conversation: str, events: Sequence[Event]) -> None:
+        for stream in self.open.get(conversation, ()):
+            for event in events:
+                # What the runtime says to a person in a chat is not the workflow's.
+                if event.kind != "notice" and event.data.get("kind") not in ("held", "alert"):
+                    stream.put_nowait(event)
+
+    def turn(self, conversation: str, seconds: float, error: Exception | None) -> None:
+        for stream in self.open.get(conversation, ()) if error else ():
+            stream.put_nowait(error)
+
+
+class Runner:
+    """Sessions live in memory for as long as this object, or in `database`.
+
+    Each stream ends with a "completed" or a "paused" event, or with an "error" event and then the
+    exception. Closing a stream early cancels its run.
+    """
+
+    def __init__(
+        self,
+        bot: Node | Bot | Callable[[], Node | Bot],
+        *,
+        model: Model | str | None = None,
+        database: str | PathLike[str] = ":memory:",
+        stream: bool = False,
+    ) -> None:
+        self._bot = as_bot(bot)
+        spec = model if isinstance(model, str) else None
+        self._settings = read_settings(Settings, model=spec, stream=stream, **_NO_CHAT_LIMITS)
+        self._models = Models(self._settings, model if isinstance(model, Model) else None)
+        self._store = make_store(fspath(database))
+        self._streams = _Streams()
+        self._users = 0
+        self._opening = asyncio.Lock()
+        self._stack = AsyncExitStack()
+
+    def run(
+        self, message: str, *, user_id: str = "user", session_id: str = "default"
+    ) -> AsyncGenerator[Event, None]:
+        """Start a run with this message, or give it to the run that is waiting."""
+        address = _address(user_id, session_id)
+        incoming = Incoming(secrets.token_hex(16), Message(address=address, text=message))
+        return self._stream(address, lambda runtime, _: runtime.receive(incoming))
+
+    def decide(
+        self,
+        request_id: str,
+        approved: bool,
+        *,
+        reason: str = "",
+        user_id: str = "user",
+        session_id: str = "default",
+    ) -> AsyncGenerator[Event, None]:
+        """Answer the "request" event whose `data["id"]` this is. The first answer stands."""
+        choice = "yes" if approved else "no"
+        order = Admin(action="answer", target=request_id, choice=choice, text=reason)
+        return self._stream(
+            _address(user_id, session_id), lambda runtime, id: runtime.order(id, order)
+        )
+
+    async def state(self, *, user_id: str = "user", session_id: str = "default") -> dict[str, Any]:
+        conversation = conversation_id(self._bot.root.name, _address(user_id, session_id))
+        async with self._opened():
+            return (await self._record(conversation)).session.state
+
+    async def _record(self, conversation: str) -> Conversation:
+        return CONVERSATION.validate_json(await self._store.record(conversation) or "{}")
+
+    @asynccontextmanager
+    async def _opened(self) -> AsyncIterator[Runtime]:
+        """The runtime runs only while it is in use, so there is nothing for a caller to close."""
+        async with self._opening:
+            if not self._users:
+                parts = running(
+                    self._bot,
+                    self._settings,
+                    self._store,
+                    models=self._models,
+                    monitors=[self._streams],
+                    sweep=False,
+                )
+                self._runtime = (await self._stack.enter_async_context(parts)).runtime
+            self._users += 1
+        try:
+            yield self._runtime
+        finally:
+            async with self._opening:
+                self._users -= 1
+                if not self._users:
+                    await self._stack.aclose()
+
+    async def _stream(
+        self, address: Address, begin: Callable[[Runtime, str], Awaitable[None]]
+    ) -> AsyncGenerator[Event, None]:
+        conversation = conversation_id(self._bot.root.name, address)
+        stream: Stream = asyncio.Queue()
+        async with self._opened() as runtime:
+
+            async def drive() -> Conversation:
+                await begin(runtime, conversation)
+                return await runtime.paused(conversation)
+
+            self._streams.open.setdefault(conversation, []).append(stream)
+            driver = asyncio.create_task(drive())
+            driver.add_done_callback(lambda _: stream.put_nowait(None))
+            error, ended = None, False
+            try:
+                while (item := await stream.get()) is not None:
+                    if isinstance(item, Exception):
+                        error = item
+                    else:
+                        ended = item.kind in ("completed", "error") or (
+                            ended and item.kind != "user"
+                        )
+                        yield item
+            finally:
+                self._streams.open[conversation].remove(stream)
+                if not self._streams.open[conversation]:
+                    del self._streams.open[conversation]
+                if driver.cancel():
+                    await self._cancel(runtime, conversation)
+            session = driver.result().session
+        if error:
+            raise error
+        if not ended:
+            yield Event(kind="paused" if session.progress else "completed", run=session.runs)
+
+    async def _cancel(self, runtime: Runtime, conversation: str) -> None:
+        number = (await self._record(conversation)).session.number
+        await runtime.order(
+            conversation, Admin(action="cancel", target=session_id(conversation, number))
+        )
+        await runtime.settled(conversation)
+
+
+def _address(user: str, session: str) -> Address:
+    return Address(channel=LIBRARY, account="", chat=session, user=user)

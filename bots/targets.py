@@ -1,0 +1,110 @@
+"""Finding the bot that a command names."""
+
+import ast
+import importlib
+import importlib.util
+import pkgutil
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from bots.settings import suggest
+from core.bot import Bot
+from core.errors import ConfigError
+from core.nodes.base import Node
+
+OURS = ("bots", "core", "adapters")
+
+
+def shipped() -> dict[str, str]:
+    """The bots that can be named without a path, and their modules."""
+    examples = pkgutil.iter_modules([str(Path(__file__).parent / "examples")])
+    return {"lab": "bots.lab"} | {found.name: f"bots.examples.{found.name}" for found in examples}
+
+
+def as_bot(given: object) -> Bot:
+    """A `Bot`, from one, from a node, or from a function that returns either."""
+    if callable(given):
+        given = given()
+    if isinstance(given, Bot):
+        return given
+    if isinstance(given, Node):
+        return Bot(given)
+    raise ConfigError(
+        f"A bot must be an Agent, a Workflow, a composite or a Bot, not a {type(given).__name__}."
+    )
+
+
+def load(target: str) -> Bot:
+    """`file.py:name`, `module:name` or a shipped bot's name. `:name` defaults to `:bot`."""
+    source, _, name = target.partition(":")
+    name = name or "bot"
+    try:
+        module = _file(Path(source)) if source.endswith(".py") else _module(source)
+        if not hasattr(module, name):
+            found = [k for k, value in vars(module).items() if isinstance(value, Bot | Node)]
+            raise ConfigError(
+                f"{source} has no {name!r}. Name the bot, as in {source}:{(found or ['NAME'])[-1]}."
+            )
+        return as_bot(getattr(module, name))
+    except ConfigError:
+        raise
+    except Exception as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if "<" not in f.filename]
+        theirs = [f for f in frames if not set(OURS) & set(Path(f.filename).parts[-3:-1])]
+        where = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
+        raise ConfigError(
+            f"Loading {source} failed{where}: {type(error).__name__}: {error}"
+        ) from error
+
+
+def _file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise ConfigError(f"There is no file {path}. Give its path from this folder.")
+    _join_path(path.resolve().parent, path)
+    name = f"_bot_{path.stem}" if path.stem in sys.modules else path.stem
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _module(name: str) -> ModuleType:
+    known = shipped()
+    if name in known and not Path(f"{name}.py").exists():
+        return importlib.import_module(known[name])
+    relative = Path(*name.split("."))
+    for path in (Path(f"{relative}.py"), relative / "__init__.py"):
+        if path.is_file():
+            _join_path(Path.cwd(), path, name.partition(".")[0])
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        raise ConfigError(
+            f"There is no bot or module {name!r}.{suggest(name, known)} Give file.py:name, "
+            f"module:name, or one of: {', '.join(known)}."
+        ) from None
+
+
+def _join_path(folder: Path, source: Path, *imported: str) -> None:
+    """Let the bot import its neighbours, unless it needs one that has the name of one of ours."""
+    names = set(imported)
+    for node in ast.walk(ast.parse(source.read_bytes(), str(source))):
+        if isinstance(node, ast.Import):
+            names.update(alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module.partition(".")[0])
+    installed = Path(__file__).resolve().parent.parent
+    for name in names.intersection(OURS) if folder != installed else ():
+        for theirs in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if theirs.is_file() and (name in imported or theirs != source.resolve()):
+                raise ConfigError(
+                    f"{theirs} cannot be imported, because bots has a package named {name!r} "
+                    f"too. Rename yours, for instance to my_{name}."
+                )
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

@@ -1,0 +1,6 @@
+"""Testing a bot on the real runtime and store, with a scripted model and a clock that you move."""
+
+from bots.testing._chat import Chat
+from bots.testing._model import ScriptedModel, call, finish, outage
+
+__all__ = ["Chat", "ScriptedModel", "call", "finish", "outage"]

@@ -1,0 +1,213 @@
+"""One user and the staff, talking to a bot."""
+
+import itertools
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from typing import Any, Self
+
+from adapters.stores import make_store
+from bots.assembly import Models, running
+from bots.settings import Settings
+from bots.targets import as_bot
+from core.bot import Bot
+from core.events import Event
+from core.model import Model
+from core.nodes.base import Node
+from core.runtime.channel import Card, Channel, Host, Incoming, Text
+from core.runtime.inputs import Address, Message, Place, Press, StaffReply
+from core.runtime.record import CONVERSATION, conversation_id
+from core.runtime.services import Monitor
+
+_USER = Address(channel="test", account="", chat="user", user="user")
+
+AnyBot = Node | Bot | Callable[[], Node | Bot]
+
+
+@dataclass
+class PostedCard:
+    """A card as it looks now."""
+
+    to: str
+    """"user", "staff", or the channel that an `Approval` named."""
+    title: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    status: str = ""
+    buttons: list[str] = field(default_factory=list)
+    _ref: str = field(default="", repr=False)
+    _data: dict[str, str] = field(default_factory=dict, repr=False)
+    """Every button that it ever had, since a stale screen can still press one."""
+
+    def _show(self, card: Card) -> None:
+        self.title, self.fields, self.notes = card.title, dict(card.fields), list(card.notes)
+        self.status, self.buttons = card.status, [button.label for button in card.buttons]
+        self._data.update((button.label, button.data) for button in card.buttons)
+
+
+class _Screen(Channel, Monitor):
+    name = "test"
+    staff = Place("test", "staff")
+
+    def __init__(self, chat: "Chat") -> None:
+        self._chat = chat
+        self._refs = itertools.count(1)
+
+    async def start(self, host: Host) -> str:
+        return ""
+
+    async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
+        ref = str(next(self._refs))
+        if isinstance(content, Card):
+            self._chat.cards.append(PostedCard(place.chat, _ref=ref))
+            self._chat.cards[-1]._show(content)
+        elif place.chat == _USER.chat:
+            self._chat.messages.append(content.body)
+        else:
+            self._chat.staff_messages.append(content.body)
+        return ref
+
+    async def edit(self, place: Place, ref: str, card: Card) -> None:
+        for posted in self._chat.cards:
+            if posted._ref == ref:
+                posted._show(card)
+
+    async def answer(self, press: Press, text: str) -> None:
+        if text:
+            self._chat.whispers.append(text)
+
+    def committed(self, conversation: str, events: Sequence[Event]) -> None:
+        self._chat.events.extend(events)
+
+    def turn(self, conversation: str, seconds: float, error: Exception | None) -> None:
+        if error:
+            self._chat.errors.append(error)
+
+    def trouble(self, part: str, error: BaseException) -> None:
+        if part == "runtime":
+            self._chat.errors.append(error)
+
+
+class _OneModel(Models):
+    """Serves even the agents that name a model, so that a test cannot reach a live one."""
+
+    def get(self, spec: str | None) -> Model:
+        return super().get(None)
+
+
+class Chat:
+    """Use it with `async with`. Each action returns the messages that it brought the user.
+
+    Other keyword arguments are settings, as named in `bots.toml`. An error that fails a run is
+    raised by the action, unless `raise_errors` is false.
+    """
+
+    def __init__(
+        self,
+        bot: AnyBot,
+        *,
+        model: Model | str = "form",
+        database: str | PathLike[str] = ":memory:",
+        texts: Mapping[str, str] | None = None,
+        raise_errors: bool = True,
+        **settings: Any,
+    ) -> None:
+        self.messages: list[str] = []
+        """Everything sent to the user, as Markdown."""
+        self.staff_messages: list[str] = []
+        self.cards: list[PostedCard] = []
+        self.whispers: list[str] = []
+        """What people who pressed a button were told privately."""
+        self.events: list[Event] = []
+        self.errors: list[BaseException] = []
+        self.state: dict[str, Any] = {}
+        self._bot = as_bot(bot)
+        self._settings = Settings(**settings, model=model if isinstance(model, str) else None)
+        self._models = _OneModel(self._settings, model if isinstance(model, Model) else None)
+        self._store = make_store(fspath(database))
+        self._texts = texts or {}
+        self._raise_errors = raise_errors
+        self._screen = _Screen(self)
+        self._now = time.time()
+        self._stack = AsyncExitStack()
+        self._reported = (0, 0)
+
+    async def __aenter__(self) -> Self:
+        parts = running(
+            self._bot,
+            self._settings,
+            self._store,
+            models=self._models,
+            channels=[self._screen],
+            texts=self._texts,
+            monitors=[self._screen],
+            clock=lambda: self._now,
+            sweep=False,
+        )
+        self._runtime = (await self._stack.enter_async_context(parts)).runtime
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def say(
+        self, text: str, *, own_contact: bool = False, edited: bool = False, wait: bool = True
+    ) -> list[str]:
+        """Write as the user. With `wait=False`, return while the bot is still working."""
+        message = Message(address=_USER, text=text, own_contact=own_contact, edited=edited)
+        return await self._give(message, wait)
+
+    async def press(
+        self,
+        label: str,
+        *,
+        by: str | None = None,
+        reason: str = "",
+        card: PostedCard | None = None,
+        wait: bool = True,
+    ) -> list[str]:
+        """Press a button on `card`, or on the oldest card that has it, as the user id `by`."""
+        card = card or next((posted for posted in self.cards if label in posted.buttons), None)
+        if card is None or label not in card._data:
+            offered = [button for posted in self.cards for button in posted.buttons]
+            raise AssertionError(f"There is no button {label!r}. On show: {offered}.")
+        user = by or ("user" if card.to == _USER.chat else "staff")
+        place, data = Place("test", card.to), card._data[label]
+        press = Press(data=data, place=place, user=user, name=user, ref=card._ref, reason=reason)
+        return await self._give(press, wait)
+
+    async def reply(self, text: str) -> list[str]:
+        """Write as staff, under the newest card for staff."""
+        card = [posted for posted in self.cards if posted.to != _USER.chat][-1]
+        reply = StaffReply(place=Place("test", card.to), ref=card._ref, user="staff", text=text)
+        return await self._give(reply, True)
+
+    async def advance(self, seconds: float = 0) -> list[str]:
+        """Move the clock, and wait until the bot has done all that is due."""
+        self._now += seconds
+        await self._runtime.sweep()
+        return await self._settle()
+
+    async def restart(self, bot: AnyBot | None = None) -> list[str]:
+        """Stop the runtime and start a new one on the same database, perhaps with a new bot."""
+        await self._stack.aclose()
+        self._bot = as_bot(bot or self._bot)
+        await self.__aenter__()
+        return await self.advance()
+
+    async def _give(self, input: Message | Press | StaffReply, wait: bool) -> list[str]:
+        await self._runtime.receive(Incoming(secrets.token_hex(16), input))
+        return await self._settle() if wait else []
+
+    async def _settle(self) -> list[str]:
+        await self._runtime.settled()
+        stored = await self._store.record(conversation_id(self._bot.root.name, _USER))
+        self.state = CONVERSATION.validate_json(stored or "{}").session.state
+        messages, errors = self._reported
+        self._reported = len(self.messages), len(self.errors)
+        if self._raise_errors and self.errors[errors:]:
+            raise self.errors[errors]
+        return self.messages[messages:]

@@ -1,0 +1,60 @@
+"""A model that says what the test tells it to."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from core.errors import ModelUnavailable
+from core.model import FINISH_TASK, Model, ModelReply, ModelRequest, ToolCall
+
+
+def call(tool: str, /, **arguments: Any) -> ToolCall:
+    """A reply that calls a tool."""
+    return ToolCall(tool, arguments)
+
+
+def finish(**fields: Any) -> ToolCall:
+    """A reply that finishes a task."""
+    return ToolCall(FINISH_TASK, fields)
+
+
+def outage() -> Exception:
+    """In place of a reply: the model is unreachable."""
+    return ModelUnavailable("A scripted outage.")
+
+
+class ScriptedModel(Model):
+    """Gives its replies in order. Those under an agent's name are for that agent alone.
+
+    A reply is text, a `call`, a tuple of text and calls, an exception to raise, or a function from
+    the request to one of these. A function given for an agent, not in a list, answers every time.
+    """
+
+    name = "scripted"
+
+    def __init__(self, /, *replies: Any, **by_agent: list[Any] | Callable[..., Any]) -> None:
+        self._replies = list(replies)
+        self._by_agent = {k: v if callable(v) else _listed(v) for k, v in by_agent.items()}
+        self.requests: list[ModelRequest] = []
+
+    async def generate(self, request: ModelRequest) -> ModelReply:
+        self.requests.append(request)
+        script = self._by_agent.get(request.agent, self._replies)
+        if not script:
+            raise AssertionError(f"The script has no reply left for {request.agent}.")
+        reply = script if callable(script) else script.pop(0)
+        if callable(reply):
+            reply = reply(request)
+        if inspect.isawaitable(reply):
+            reply = await reply
+        if isinstance(reply, BaseException):
+            raise reply
+        parts = _listed(reply)
+        text = "".join(part for part in parts if not isinstance(part, ToolCall))
+        if text and request.on_text:
+            request.on_text(text[: len(text) // 2 + 1])
+        return ModelReply(text, [part for part in parts if isinstance(part, ToolCall)])
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
