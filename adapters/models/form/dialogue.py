@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from adapters.models.form.kinds import Kind, kind_of
+from adapters.models.form.names import insisted
 from adapters.models.form.reading import UNCLEAR, Reading
 from adapters.models.questions import (
     Field,
@@ -48,6 +49,7 @@ class _Sheet:
         """Fields to ask for again, each with what to say first."""
         self._asked: Field | None = None
         self._remark = ""
+        self._unheard = ""
 
     def missing(self) -> list[Field]:
         empty = [field for field in self.kinds if field.required and field not in self.values]
@@ -70,6 +72,11 @@ class _Sheet:
 
     def hear(self, text: str) -> None:
         heard = Reading(text, self.kinds, self._asked, self.values).values
+        repeated = not heard and text.casefold() == self._unheard
+        self._unheard = text.casefold() if self._asked and not heard else ""
+        # No rule knows every name, and nobody may be shut out by their own.
+        if repeated and self._asked and self.kinds[self._asked] == "name" and insisted(text):
+            heard = {self._asked: text.strip()}
         if any(self.values.get(field, value) != value for field, value in heard.items()):
             self._remark = "Thanks, I've changed that."
         else:

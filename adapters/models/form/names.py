@@ -23,7 +23,8 @@ _CLAUSE = re.compile(r"[^\0,;:!?\n，。]+")
 _OPENER = re.compile(
     r"(?:\W|(?:hi|hello|hey|yes|yeah|sure|ok|okay|oh|um|uh|sorry|and)\b){0,20}", re.I
 )
-_SIGN_OFF = re.compile(r" (?:here|speaking)\b", re.I)
+_SIGN_OFF = re.compile(r" (?:here|speaking|is my (?:full )?name)\b", re.I)
+_NEVER_SURNAMES = {"i", "i'm", "and", "my", "is", "here", "phone", "please", "thanks", "test"}
 _NOT_A_NAME = re.compile(r".{3,}(?:ing|ly|ous|ful|ble|ted|sed|ked|ned|ive)$")
 
 
@@ -95,7 +96,7 @@ def _run(text: str, start: int) -> tuple[list[str], int]:
         if not word or lower.endswith("'s"):
             interrupted = bool(word)
             break
-        if (lower in COMMON and not initial) or (
+        if (lower in COMMON and not initial and not _is_surname(words, word)) or (
             capitals and word.islower() and word not in PARTICLES
         ):
             interrupted = True
@@ -114,6 +115,19 @@ def _run(text: str, start: int) -> tuple[list[str], int]:
     if all(word.lower() in EITHER and word.islower() for word in words) or len("".join(words)) < 2:
         return [], start
     return words, ends[-1]
+
+
+def _is_surname(words: list[str], word: str) -> bool:
+    """Whether an everyday word is written as a surname is: "Mary Early"."""
+    follows_first_name = len(words) == 1 and words[0].istitle() and words[0].lower() not in EITHER
+    return follows_first_name and word.istitle() and word.lower() not in _NEVER_SURNAMES
+
+
+def insisted(text: str) -> bool:
+    """Whether an answer that the user has now given twice can pass for a name."""
+    words = text.lower().replace("’", "'").split()
+    lettered = all(_letters(word) == word.rstrip(".") for word in words)
+    return lettered and len(words) <= _MAX_WORDS and not set(words) <= COMMON | EITHER
 
 
 def _proper(words: list[str]) -> bool:

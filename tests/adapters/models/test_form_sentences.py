@@ -97,6 +97,8 @@ async def test_no_name_is_invented(text):
         ("Sure, it's jane doe.", "jane doe"),
         ("ok Jane Doe thanks", "Jane Doe"),
         ("Mrs. Jane Doe", "Jane Doe"),
+        ("Jane Doe is my name", "Jane Doe"),
+        ("Mary Early", "Mary Early"),
         ('"Jane Doe"', "Jane Doe"),
         *((text, None) for text in ("hello", "why do you need it?", "I don't know", "no", "12")),
         *((text, None) for text in ("I'm here for my blood work", "good morning", "lipid panel?")),
@@ -150,6 +152,13 @@ async def test_a_date_in_a_string_field_stays_as_typed(typed):
 async def test_not_every_date_is_a_birth_date(aside):
     answer = await Talk(Form(), task(Patient)).say(f"I'm Jane Doe, 555-1234, {aside}")
     assert answer.endswith("What is your date of birth?")
+
+
+@pytest.mark.parametrize(("text", "taken"), [("mai her", True), ("i don't know", False)])
+async def test_a_name_made_of_everyday_words_is_taken_the_second_time(text, taken):
+    talk = Talk(Form(), task(Identity))
+    assert "didn't understand" in await talk.say("Hi", text)
+    assert (await talk.say(text) == PHONE) is taken
 
 
 FRAGMENTS = [
