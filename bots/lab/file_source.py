@@ -53,7 +53,7 @@ class FileSource:
             return
         watcher = asyncio.create_task(self._watch(alert))
         try:
-            yield f"{self._path}: {summary}. {self._rejections()}".strip()
+            yield f"{self._path}: {summary}. {self._problems()}".strip()
         finally:
             watcher.cancel()
             await asyncio.wait([watcher])
@@ -92,9 +92,9 @@ class FileSource:
                     continue
                 if self._in_use == seen and failing:
                     failing = False
-                    await tell(f"The file is in use again. {self._rejections()}".strip())
+                    await tell(f"The file is in use again. {self._problems()}".strip())
                 elif len(self._records.report.rejected) > rejected:
-                    await tell(self._rejections())
+                    await tell(self._problems())
             age = time.time() - self._in_use.modified
             if age > self._settings.stale_after and stale != self._in_use:
                 stale = self._in_use
@@ -118,9 +118,12 @@ class FileSource:
         log.info("Reloaded the records: %d patients", len(fresh))
 
     async def _read(self, version: _Version) -> Records:
-        """Big files get a process: parsing in a thread would hold the GIL against every chat."""
-        packed = self._path.suffix.lower() == ".xlsx"
-        if version.size < (_SMALL / 10 if packed else _SMALL):
+        """Most files get a process of their own.
+
+        A thread would hold the GIL against every chat, and the workbook parser is native code
+        that a damaged file can crash.
+        """
+        if version.size < _SMALL and self._path.suffix.lower() != ".xlsx":
             result = await asyncio.to_thread(_attempt, self._path, self._settings)
         else:
             result = await _attempt_apart(self._path, self._settings)
@@ -135,9 +138,11 @@ class FileSource:
             return _Version()
         return _Version(about.st_mtime, about.st_size, about.st_ino, about.st_ctime_ns)
 
-    def _rejections(self) -> str:
-        count = len(self._records.report.rejected)
-        return f"Rejected rows: {count:,}. `bots lab check` lists them." if count else ""
+    def _problems(self) -> str:
+        report = self._records.report
+        counts = {"Rejected rows": len(report.rejected), "Warnings": len(report.warnings)}
+        found = "".join(f"{label}: {count:,}. " for label, count in counts.items() if count)
+        return found and f"{found}`bots lab check` lists them."
 
 
 class _CutShort(BadRecords):

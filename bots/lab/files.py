@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bots.lab.delimited import read_delimited
-from bots.lab.records import BadRecords, Patient, Records, Report
+from bots.lab.records import BadRecords, Patient, Problem, Records, Report
 from bots.lab.settings import LabSettings
 from bots.lab.table import read_table
 from bots.lab.workbook import check_size, read_workbook
@@ -51,6 +51,9 @@ def _patients(
             raise BadRecords(f"The file is {form}. Save it as CSV, xlsx or FHIR JSON.")
     text, report.form = _decode(data, settings)
     del data
+    if not settings.encoding and not report.form.startswith("utf"):
+        doubt = f"the encoding seems to be {report.form}; if names look wrong, set encoding"
+        report.warnings.append(Problem("file", doubt))
     if text[:1000].lstrip().lstrip("[ \t\r\n").startswith("{"):
         from bots.lab.fhir import read_entries, read_resources
 

@@ -1,12 +1,13 @@
 """The conversation.
 
-The state holds `patient` once a record has matched, `released` once staff have approved, and
-`until`, when follow-ups end. A new check-in clears all three.
+The state holds `patient` and the `name` they gave once a record has matched, `released` once staff
+have approved, and `until`, when follow-ups end. A new check-in clears them all.
 """
 
 import re
 from dataclasses import asdict
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -101,22 +102,38 @@ def _source(settings: LabSettings) -> Source:
 
 async def begin(ctx: Context) -> Event:
     """Tell a follow-up from a new check-in."""
-    said = words(ctx.message)
-    if ctx.now.timestamp() < ctx.state.get("until", 0) and not _checks_in(ctx, said):
-        if set(said) <= set(words(ctx.text("lab_thanks_words"))):
+    if ctx.now.timestamp() < ctx.state.get("until", 0) and not _checks_in(ctx):
+        thanks = set(words(ctx.text("lab_thanks_words")))
+        if "?" not in ctx.message and thanks.issuperset(words(ctx.message)):
             return Event(message=ctx.text("lab_thanked"), route="thanks")
         if "released" in ctx.state:
             return Event(output=ctx.message, route="follow_up")
-    for key in ("patient", "released", "until"):
+    for key in ("patient", "name", "released", "until"):
         ctx.state.pop(key, None)
     return Event(output=ctx.message)
 
 
-def _checks_in(ctx: Context, said: list[str]) -> bool:
-    phrases = filter(None, map(words, ctx.text("lab_check_in_phrases").split(",")))
-    line = f" {' '.join(said)} "
-    has_phone = _PHONE.search(_DATE.sub("", ctx.message))
-    return bool(has_phone) or any(f" {' '.join(phrase)} " in line for phrase in phrases)
+def _checks_in(ctx: Context) -> bool:
+    """Whether a message gives a phone number, asks to check in, or introduces a new name."""
+    if _PHONE.search(_DATE.sub("", ctx.message)):
+        return True
+    if _has_phrase(ctx.message, ctx.text("lab_check_in_phrases")):
+        return True
+    known = words(ctx.state.get("released", ""))
+    tokens = ctx.message.split()[:50]
+    for at, pair in enumerate(pairwise(tokens)):
+        name = " ".join(pair)
+        if all(word[0].isupper() and word[1:] != word[1:].upper() for word in pair):
+            before = " ".join(tokens[max(0, at - 2) : at])
+            introduced = _has_phrase(before, ctx.text("lab_introductions"))
+            if introduced and not set(words(name)) <= set(known):
+                return True
+    return False
+
+
+def _has_phrase(text: str, phrases: str) -> bool:
+    line = f" {' '.join(words(text))} "
+    return any(f" {' '.join(p)} " in line for p in map(words, phrases.split(",")) if p)
 
 
 class _Steps:
@@ -153,10 +170,11 @@ class _Steps:
             ctx.handoff(ctx.text("lab_several_records", references=references))
             return Event(message=ctx.text("lab_needs_staff"), route="staff")
         # The name as they gave it: nothing from the record is shown before staff approve.
+        name = read_name(name)[0]
         return Event(
-            message=ctx.text("lab_welcome", name=escape(read_name(name)[0])),
+            message=ctx.text("lab_welcome", name=escape(name)),
             output=node_input,
-            state={"patient": asdict(found[0]), "until": self._follow_up_ends(ctx)},
+            state={"patient": asdict(found[0]), "name": name, "until": self._follow_up_ends(ctx)},
         )
 
     async def find_orders(self, ctx: Context) -> str:
@@ -169,7 +187,7 @@ class _Steps:
         # The records may have been reloaded since the card was shown, and the id given away.
         if patient is None or patient.names[0] != match.name:
             return ctx.text("lab_unavailable")
-        released = self._preparation.describe(patient, ctx)
+        released = self._preparation.describe(patient, ctx.state["name"], ctx)
         ctx.state.update(released=released, until=self._follow_up_ends(ctx))
         return released
 

@@ -16,9 +16,10 @@ class Preparation:
     def of(self, order: Order) -> str:
         return order.preparation or self._table.get(_key(order.test), "")
 
-    def describe(self, patient: Patient, ctx: Context) -> str:
+    def describe(self, patient: Patient, name: str, ctx: Context) -> str:
         """A patient's orders as Markdown: all that a model or the patient is ever given of them."""
-        parts = [ctx.text("lab_orders")] if patient.orders else []
+        # Families share a chat, so the text says whose orders these are.
+        parts = [ctx.text("lab_orders", name=escape(name))] if patient.orders else []
         for order in patient.orders:
             how = escape(self.of(order)) or ctx.text("lab_no_preparation")
             test = escape(" ".join(order.test.split()))
@@ -26,7 +27,7 @@ class Preparation:
             parts.append(ctx.text("lab_order", test=test, preparation=how) + site)
         if patient.incomplete:
             parts.append(ctx.text("lab_incomplete"))
-        return "\n\n".join(parts) or ctx.text("lab_no_orders")
+        return "\n\n".join(parts) or ctx.text("lab_no_orders", name=escape(name))
 
 
 def _key(test: str) -> str:

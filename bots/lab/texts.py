@@ -16,14 +16,16 @@ TEXTS = {
     "lab_share_contact": "To confirm that the number is yours, please share it with the button.",
     "lab_contact_missing": "I can only check you in once you have shared your own number with "
     "the button. If you can't, send {prefix}human to reach our staff.",
-    "lab_orders": "Your open orders, and how to prepare:",
+    "lab_orders": "Open orders for {name}, and how to prepare:",
     "lab_order": "**{test}**\n{preparation}",
     "lab_site": "Where: {site}",
     "lab_no_preparation": "We have no instructions on file for this test. "
     "Please ask our staff how to prepare.",
-    "lab_no_orders": "You have no open orders.",
+    "lab_no_orders": "There are no open orders for {name}.",
     "lab_incomplete": "There may be an order that I can't show. Please ask our staff about it.",
     "lab_not_released": "Your orders were not released, so I can't show them. "
+    "Send your details to try again, or {prefix}human to reach our staff.",
+    "result_deny": "Our staff did not approve this request, so your orders were not released. "
     "Send your details to try again, or {prefix}human to reach our staff.",
     "lab_thanked": "You're welcome.",
     "lab_offer": 'Send {prefix}human to reach our staff, or say "someone else" to check in another '
@@ -33,6 +35,7 @@ TEXTS = {
     "bye, goodbye, so, very, much, many, a, lot",
     "lab_check_in_phrases": "someone else, somebody else, another person, another patient, "
     "check in my, check in for, check in again, check me in, name is",
+    "lab_introductions": "i am, i'm, this is, it's, for, about, now, also",
     # What staff see.
     "lab_card_title": "Release lab orders to {who}?",
     "lab_card_patient": "the patient with record {reference}",
@@ -40,7 +43,7 @@ TEXTS = {
     "lab_card_name": "Name",
     "lab_card_phone": "Phone",
     "lab_card_born": "Date of birth",
-    "lab_card_source": "Phone was",
+    "lab_card_source": "Phone source",
     "lab_card_matches": "matches",
     "lab_card_matches_locally": "matches, without an area code",
     "lab_card_unchecked": "not asked",

@@ -14,7 +14,7 @@ JANE = "Hi, I am Jane Doe, my phone number is 555-1234."
 JOHN = "My name is John Doe, and my number is 123-456-7890."
 SEAN = "My name is Sean OBrien, 202 555 0177"
 ORDERS = (
-    "Your open orders, and how to prepare:\n\n"
+    "Open orders for Jane Doe, and how to prepare:\n\n"
     "**CBC (Complete Blood Count)**\nNo special preparation is needed.\n\n"
     "**Lipid Panel**\nFast for 9 to 12 hours beforehand. You may drink water."
 )
@@ -55,7 +55,7 @@ async def test_missing_and_wrong_details_are_asked_for_again(chat):
 
 async def test_deny_releases_nothing_and_the_patient_can_try_again(chat):
     await chat.say(JANE)
-    assert await chat.press("Deny")
+    assert "not released" in (await chat.press("Deny"))[0]
     assert await chat.say("thanks")
     assert "name" in (await chat.say("What were my tests?"))[-1]
     assert "CBC" not in str(chat.messages) + str(chat.state)
@@ -67,14 +67,17 @@ async def test_follow_ups_use_the_released_text_for_a_limited_time(chat):
     welcome, offer = await chat.say("Thanks!")
     assert welcome == "You're welcome."
     assert "/human" in offer
-    assert await chat.say("can I drink water on 2027-01-04?") == [ORDERS, offer]
+    for question in ["?", "Is Diet Coke fine on 2027-01-04?", "Do I fast for Lipid Panel?"]:
+        assert await chat.say(question) == [ORDERS, offer]
     assert len(chat.cards) == 1
     await chat.advance(3601)
     assert "name" in (await chat.say("can I drink water?"))[-1]
     assert chat.state == {}
 
 
-@pytest.mark.parametrize("messages", [[SEAN], ["someone else", SEAN]])
+@pytest.mark.parametrize(
+    "messages", [[SEAN], ["someone else", SEAN], ["I'm Sean O'Brien", "202 555 0177"]]
+)
 async def test_someone_else_clears_the_identity_and_needs_a_new_approval(chat, messages):
     await released(chat)
     for message in messages:
@@ -109,7 +112,7 @@ async def conversations():
 
 async def test_every_form_of_the_records_gives_the_same_conversations(monkeypatch):
     expected = await conversations()
-    assert "You have no open orders." in expected[0]
+    assert "There are no open orders for Priya Raman." in expected[0]
     assert any("Please ask our staff how to prepare" in message for message in expected[0])
     for name, content in FORMS.items():
         monkeypatch.setenv("BOTS_LAB_RECORDS", str(save(content(), name)))
@@ -159,7 +162,7 @@ async def test_the_card_shows_as_much_as_the_setting_allows(detail, title, name,
         "Record": "000101",
         "Name": name,
         "Phone": phone,
-        "Phone was": "typed, so it may not be the sender's own",
+        "Phone source": "typed, so it may not be the sender's own",
         "Date of birth": "not asked",
     }
 
@@ -207,7 +210,7 @@ async def test_a_required_contact_must_be_the_senders_own_and_the_records():
         await chat.say("/start")
         await chat.say(SEAN)
         await chat.say("12025550177", own_contact=True)
-        assert chat.cards[-1].fields["Phone was"].startswith("shared")
+        assert chat.cards[-1].fields["Phone source"].startswith("shared")
 
 
 async def test_preparation_comes_from_the_settings_and_stays_text():
