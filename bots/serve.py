@@ -1,22 +1,29 @@
 """`bots serve`: the runtime, its channels and the one HTTP listener, until a signal stops them."""
 
 import asyncio
-import logging
+import os
+import secrets
 import signal
-from contextlib import AsyncExitStack, suppress
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import quote
 
 from aiohttp import web
 
 from adapters.stores import make_store
-from bots import channels
+from adapters.web import Access, WebChannel, page_routes
+from bots import channels, logs
 from bots.assembly import running
+from bots.metrics import Metrics
 from bots.settings import Settings, read_texts
 from core.bot import Bot
 from core.errors import ConfigError
+from core.runtime.channel import Channel
 
 
 async def serve(bot: Bot, settings: Settings) -> None:
-    logging.basicConfig(level=logging.WARNING)
+    logs.configure(settings.log_level, settings.log_format)
     task = asyncio.current_task()
     assert task
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -29,27 +36,71 @@ async def serve(bot: Bot, settings: Settings) -> None:
 
 
 async def _serve(bot: Bot, settings: Settings) -> None:
-    # In this order, staff means Slack's approval channel, else Telegram's staff group.
     platforms = [found for make in (channels.slack, channels.telegram) if (found := make(settings))]
+    page = WebChannel()
+    # In this order, staff means Slack's approval channel, else Telegram's group, else the page.
+    connected: list[Channel] = [*platforms, page]
+    store = make_store(settings.database)
+    metrics = Metrics(store, connected)
+    given = settings.admin_token
+    token = given.get_secret_value() if given else secrets.token_urlsafe(24)
+
     app = web.Application()
+    app.add_routes(page_routes(bot, page, store, Access(token, settings.host, settings.public_url)))
+    app.add_routes(metrics.routes())
     for platform in platforms:
         app.add_routes(platform.routes())
-    async with AsyncExitStack() as stack:
-        listener = web.AppRunner(app, access_log=None)
-        await listener.setup()
-        stack.push_async_callback(listener.cleanup)
+
+    monitors = [page.live, metrics, logs.Activity()]
+    async with (
+        _listening(app, settings) as port,
+        running(
+            bot, settings, store, channels=connected, texts=read_texts(), monitors=monitors
+        ) as parts,
+    ):
+        staff = parts.runtime.services.staff or page
+        report = parts.report | {"staff": _staff_line(staff), "web": _link(settings, port, token)}
+        report["web"] = report.pop("web")  # last, where the eye lands
+        for name, line in report.items():
+            print(f"{name.capitalize():<9} {line}")
+        metrics.serving = True
+        print("Ready. Open the link above, or press Ctrl-C to stop.", flush=True)
+        try:
+            await asyncio.Event().wait()
+        finally:
+            metrics.serving = False
+
+
+@asynccontextmanager
+async def _listening(app: web.Application, settings: Settings) -> AsyncIterator[int]:
+    """Listen, and give the port, which the system picks if the setting is 0."""
+    listener = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await listener.setup()
+    try:
         try:
             await web.TCPSite(listener, settings.host, settings.port).start()
-        except OSError as error:
+        except (OSError, ValueError) as error:
+            code = getattr(error, "errno", None) or 0
+            why = os.strerror(code) if code > 0 else "No such address"
             raise ConfigError(
-                f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}. "
+                f"Cannot listen on {settings.host}:{settings.port}: {why}. "
                 "Change BOTS_HOST or BOTS_PORT."
             ) from None
-        store = make_store(settings.database)
-        parts = await stack.enter_async_context(
-            running(bot, settings, store, channels=platforms, texts=read_texts())
-        )
-        for name, line in parts.report.items():
-            print(f"{name.capitalize():<9} {line}")
-        print("Ready. Press Ctrl-C to stop.", flush=True)
-        await asyncio.Event().wait()
+        yield listener.addresses[0][1]
+    finally:
+        await listener.cleanup()
+
+
+def _staff_line(channel: Channel) -> str:
+    if isinstance(channel, WebChannel) or not channel.staff:
+        return "Requests go to the web page alone."
+    return f"Requests go to {channel.staff.chat} in {channel.name.capitalize()}, and the web page."
+
+
+def _link(settings: Settings, port: int, token: str) -> str:
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    root = settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    # Off a terminal this output is a log, which a token that outlives the process must stay out of.
+    if settings.admin_token and not sys.stdout.isatty():
+        return f"{root.rstrip('/')}/ (sign in with BOTS_ADMIN_TOKEN)"
+    return f"{root.rstrip('/')}/?token={quote(token, safe='')}"
