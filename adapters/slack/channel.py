@@ -11,6 +11,7 @@ from adapters.slack import checks
 from adapters.slack.api import Api
 from adapters.slack.manifest import WEBHOOK
 from adapters.slack.payloads import NAME, PREFIX, Reader
+from adapters.slack.previews import Previews
 from adapters.slack.receive import NOT_TAKEN, Receiver
 from adapters.slack.send import Sender
 from adapters.slack.socket_mode import SocketMode
@@ -57,6 +58,7 @@ class SlackChannel(Channel):
         self._groups: dict[str, tuple[float, frozenset[str]]] = {}
         self._api: Api | None = None
         self._sender: Sender | None = None
+        self._previews: Previews | None = None
         self._receiver: Receiver | None = None
         self._socket: SocketMode | None = None
 
@@ -68,7 +70,8 @@ class SlackChannel(Channel):
                 async with asyncio.timeout_at(deadline):
                     bot, who, _ = await checks.identify(api)
             self._sender = Sender(api, bot)
-            self._receiver = Receiver(api, host, Reader(bot, self._staff_chat))
+            self._previews = Previews(api)
+            self._receiver = Receiver(api, host, Reader(bot, self._staff_chat), self._previews)
             if self._app_token:
                 self._socket = SocketMode(api, self._app_token, self._receiver)
                 with checks.trying("SLACK_APP_TOKEN"):
@@ -77,17 +80,19 @@ class SlackChannel(Channel):
         except BaseException:
             await self.close()
             raise
-        line = f"Slack: {who}, over {'Socket Mode' if self._socket else f'HTTP at {WEBHOOK}'}"
+        line = f"{who}, over {'Socket Mode' if self._socket else f'HTTP at {WEBHOOK}'}"
         if not self.staff:
             return line
         deciders = ", ".join(self.approvers) or "anyone in that channel (SLACK_APPROVERS is unset)"
         return f"{line}; requests go to {self.staff.chat}, where {deciders} may approve"
 
     async def close(self) -> None:
-        socket, api = self._socket, self._api
-        self._api = self._sender = self._receiver = self._socket = None
+        socket, previews, api = self._socket, self._previews, self._api
+        self._api = self._sender = self._previews = self._receiver = self._socket = None
         if socket:
             await socket.close()
+        if previews:
+            await previews.close()
         if api:
             await api.close()
 
@@ -126,7 +131,17 @@ class SlackChannel(Channel):
         return (Pace(f"{NAME}:{place.chat}", interval=1.0, burst=3),)
 
     async def send(self, place: Place, content: Text | Card, *, key: str, again: bool) -> str:
-        return await self._sending().send(place, content, key, again)
+        if not checks.CHAT_ID.fullmatch(place.chat):
+            # Slack would post to a name, but edits need the id, and clicks come from it.
+            raise SendError("not_a_channel_id")
+        ref = await self._sending().send(place, content, key, again)
+        if self._previews:
+            self._previews.end(place)
+        return ref
+
+    async def draft(self, place: Place, text: str) -> None:
+        if self._previews:
+            self._previews.show(place, text)
 
     async def edit(self, place: Place, ref: str, card: Card) -> None:
         await self._sending().edit(place, ref, card)

@@ -10,6 +10,8 @@ from core.errors import ConfigError, SendError
 
 Finding = tuple[bool, str]
 
+CHAT_ID = re.compile(r"[CGD][A-Z0-9_]+")
+
 _WHERE = {
     "SLACK_BOT_TOKEN": "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions.",
     "SLACK_APP_TOKEN": "Under the app's Basic Information, make an app-level token (xapp-…) with "
@@ -23,7 +25,7 @@ def check_shapes(tokens: dict[str, str | None], chat: str | None, approvers: Seq
     for setting, token in tokens.items():
         if token is not None and not re.fullmatch(r"[!-~]+", token.strip()):
             raise ConfigError(f"{setting} does not look like a token. {_WHERE[setting]}")
-    if chat and not re.fullmatch(r"[CGD][A-Z0-9_]+", chat):
+    if chat and not CHAT_ID.fullmatch(chat):
         raise ConfigError(
             f"SLACK_APPROVAL_CHANNEL must be a channel's id, such as C0123ABCDEF, not {chat!r}. "
             "It is at the bottom of the channel's details."

@@ -13,9 +13,11 @@ from slack_bolt.authorization import AuthorizeResult
 
 from adapters.slack.api import SILENT, Api
 from adapters.slack.payloads import Click, Command, Reader, Submission
+from adapters.slack.previews import Previews
 from adapters.slack.render import REASON, Json, reason_modal
 from core.errors import for_log
 from core.runtime.channel import Host, Incoming
+from core.runtime.inputs import Message
 
 log = logging.getLogger("bots.slack")
 
@@ -24,10 +26,11 @@ _ACK_SECONDS = 2.5
 
 
 class Receiver:
-    def __init__(self, api: Api, host: Host, reader: Reader) -> None:
+    def __init__(self, api: Api, host: Host, reader: Reader, previews: Previews) -> None:
         self._api = api
         self._host = host
         self._reader = reader
+        self._previews = previews
         self._turn = asyncio.Lock()
         self._waiting: tuple[list[Incoming], asyncio.Task[None]] | None = None
 
@@ -85,7 +88,11 @@ class Receiver:
         return listener
 
     async def _event(self, body: Json) -> Incoming | None:
-        return self._reader.event(body["event"], self._host.commands)
+        incoming = self._reader.event(body["event"], self._host.commands)
+        if incoming and isinstance(incoming.input, Message):
+            team = body["event"].get("team") or body.get("team_id")
+            self._previews.heard(incoming.input.address, str(team))
+        return incoming
 
     async def _click(self, body: Json) -> Incoming | None:
         click = Click.model_validate(body)

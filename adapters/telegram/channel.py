@@ -15,7 +15,7 @@ from adapters.telegram.api import Api
 from adapters.telegram.chats import NAME, Chats, is_private, quoting
 from adapters.telegram.prompts import Ask, Prompts
 from adapters.telegram.receiving import WEBHOOK_PATH, Poller, Webhook
-from adapters.telegram.rich import clean, head
+from adapters.telegram.rich import MAX_UNITS, clean, head
 from adapters.telegram.updates import KINDS, REPLY_RECEIPT, Reader, Update, User
 from core.errors import ConfigError, SendError
 from core.runtime.channel import Card, Channel, Host, Incoming, Pace, Text
@@ -82,8 +82,11 @@ class TelegramChannel(Channel):
             self._spawn(self._poller.run())
         await self._set_menu(host)
         way = "webhook" if self._webhook else "long polling"
-        staff = f", staff in chat {self.staff.chat}" if self.staff else ""
-        return f"@{me.username} by {way}{staff}"
+        line = f"@{me.username} by {way}"
+        if not self.staff:
+            return line
+        deciders = ", ".join(self.approvers) or "anyone (TELEGRAM_APPROVERS is unset)"
+        return f"{line}, staff in chat {self.staff.chat}, where {deciders} may approve"
 
     async def diagnose(self) -> list[tuple[bool, str]]:
         """Each check's outcome and a line about it. Changes nothing and takes no updates."""
@@ -131,6 +134,9 @@ class TelegramChannel(Channel):
         # A bot cannot read a chat's history, so there is no looking for an earlier attempt.
         if isinstance(content, Text):
             return await self._sender.text(place, content)
+        if not checks.CHAT_ID.fullmatch(place.chat):
+            # Telegram would post to an @name, but presses come from the id.
+            raise SendError("not_a_chat_id")
         self._prompts.remember(content.buttons)
         keyboard = cards.keyboard(content.buttons) if content.buttons else None
         return await self._sender.rich(place, cards.render(content), keyboard)
@@ -152,7 +158,8 @@ class TelegramChannel(Channel):
         await self._api.call("sendChatAction", **self._chats.target(place), action="typing")
 
     async def draft(self, place: Place, text: str) -> None:
-        if is_private(place) and (parts := sending.split(Text(text, markdown=True))):
+        end = Text(text[-2 * MAX_UNITS :], markdown=True)  # Only the last part is shown.
+        if is_private(place) and (parts := sending.split(end)):
             await self._api.call(
                 "sendMessageDraft",
                 **self._chats.target(place),

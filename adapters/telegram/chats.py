@@ -25,6 +25,9 @@ class Chats:
         self.staff = Place(NAME, staff_chat) if staff_chat else None
         self.moved: dict[str, str] = {}
 
+    def is_staff(self, place: Place) -> bool:
+        return self.staff is not None and place.chat == self.staff.chat
+
     def place(self, chat: int, topic: int | None) -> Place:
         """Where something from Telegram happened. The staff chat is one place, topics and all."""
         if self.staff and str(chat) in (self.staff.chat, self.moved.get(self.staff.chat)):

@@ -12,6 +12,7 @@ from adapters.telegram.chats import Chats
 from adapters.telegram.updates import User
 from core.errors import ConfigError, SendError, SendLater, SendUnknown
 
+CHAT_ID = re.compile(r"-?[1-9][0-9]*")
 BAD_TOKEN = "TELEGRAM_BOT_TOKEN {}. Copy it again from @BotFather, under /mybots, API Token."
 
 
@@ -34,7 +35,7 @@ def spelling(token: str, secret: str | None, staff_chat: str | None) -> None:
             "TELEGRAM_WEBHOOK_SECRET may hold only letters, digits, _ and -, up to 256 of them. "
             "`openssl rand -hex 32` makes one."
         )
-    if staff_chat and not re.fullmatch(r"-?[1-9][0-9]*", staff_chat):
+    if staff_chat and not CHAT_ID.fullmatch(staff_chat):
         raise ConfigError(
             "TELEGRAM_STAFF_CHAT must be a chat's numeric id, such as -1001234567890, not its name."
         )

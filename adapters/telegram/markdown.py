@@ -24,6 +24,8 @@ STYLES = {
     "blockquote": "blockquote",
 }
 MAX_NESTING = 20
+MAX_MARKS = 5000
+"""Parsing holds up every chat for a time that grows with the marks, so more go unparsed."""
 
 
 @cache
@@ -37,7 +39,7 @@ def _parser() -> "MarkdownIt":
 
 def render(source: str) -> Rich:
     source = clean(source)
-    if not MARKUP.search(source):
+    if not 0 < len(MARKUP.findall(source)) <= MAX_MARKS:
         return Rich(source)
     tokens = _parser().parse(source)
     if _loses_words(source, tokens):

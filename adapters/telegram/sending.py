@@ -76,7 +76,12 @@ class Sender:
 
     async def _post(self, place: Place, *, markup: object, **content: Any) -> str:
         target = self._chats.target(place)
+        pressable = isinstance(markup, dict) and "inline_keyboard" in markup
         while True:
+            # Only the staff chat's new id is learned again at each start. Presses from any other
+            # would seem to come from the wrong chat, so the card fails instead of waiting for one.
+            if pressable and target["chat_id"] != place.chat and not self._chats.is_staff(place):
+                raise SendError(f"group_moved_to_{target['chat_id']}")
             try:
                 posted = await self._api.call(
                     "sendMessage",

@@ -31,6 +31,7 @@ class SlackMessage:
     to: str = ""
     """The only person who sees it, if it is ephemeral."""
     edits: int = 0
+    streaming: bool = False
     at: float = field(default_factory=time.monotonic, repr=False)
 
     @property
@@ -178,6 +179,12 @@ class WebApi(Delivery):
             raise Refused("not_in_channel")
         return channel
 
+    def _own(self, args):
+        message = self._history[self._channel(args, "chat:write")].get(args.get("ts"))
+        if not message or message.user != self.bot_user:
+            raise Refused("cant_update_message" if message else "message_not_found")
+        return message
+
     def _ts(self):
         seconds, micros = divmod(next(self._numbers), 1_000_000)
         return f"{self._epoch + seconds}.{micros:06}"
@@ -236,13 +243,44 @@ class WebApi(Delivery):
         return self._announce(self._add(channel, self.bot_user, args, args.get("thread_ts", "")))
 
     def _api_chat_update(self, args):
-        message = self._history[self._channel(args, "chat:write")].get(args.get("ts"))
-        if not message or message.user != self.bot_user:
-            raise Refused("cant_update_message" if message else "message_not_found")
+        message = self._own(args)
+        rules.require(
+            not message.streaming, "a stream cannot be updated", "streaming_state_conflict"
+        )
         rules.check_message(args, update=True)
         message.raw = message.raw | {"blocks": []} | args
         message.edits += 1
         return self._announce(message)
+
+    def _api_chat_delete(self, args):
+        message = self._own(args)
+        del self._history[message.channel][message.ts]
+        return {"channel": message.channel, "ts": message.ts}
+
+    def _api_chat_startStream(self, args):
+        channel, thread = self._channel(args, "chat:write"), args.get("thread_ts")
+        rules.require(
+            thread in self._history[channel], "a stream needs a thread", "invalid_arguments"
+        )
+        addressed = args.get("recipient_user_id") and args.get("recipient_team_id") == self.team
+        rules.require(
+            channel[0] == "D" or addressed, "a stream needs a recipient", "invalid_arguments"
+        )
+        message = self._add(channel, self.bot_user, {"text": ""}, thread)
+        message.streaming = True
+        return self._api_chat_appendStream(args | {"ts": message.ts})
+
+    def _api_chat_appendStream(self, args):
+        message, more = self._own(args), args.get("markdown_text", "")
+        rules.require(message.streaming, "not a stream", "message_not_in_streaming_state")
+        rules.require(rules.length(more) <= 12_000, "markdown_text is too long", "msg_too_long")
+        message.raw["text"] += more
+        return self._announce(message)
+
+    def _api_chat_stopStream(self, args):
+        answer = self._api_chat_appendStream(args)
+        self._own(args).streaming = False
+        return answer
 
     def _api_chat_postEphemeral(self, args):
         channel, thread = self._channel(args, "chat:write"), args.get("thread_ts", "")

@@ -184,7 +184,7 @@ async def test_the_fake_and_the_adapter_agree_with_the_samples(slack, channel, h
         "block_actions": "BlockAction",
         "view_submission": "ViewSubmission",
     }
-    expected, host.seen = host.seen, {}
+    expected, host.received = host.seen, []
     assert len(expected) == 5
     for payload in list(slack.delivered):
         event = payload.get("event", payload)

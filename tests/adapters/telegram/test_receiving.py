@@ -16,8 +16,11 @@ SECRET = {"X-Telegram-Bot-Api-Secret-Token": "s3cret"}
 
 
 async def test_start_names_the_bot_and_sets_its_menu(make, host, telegram):
-    assert await make().start(host) == "@lab_bot by long polling, staff in chat -100"
-    assert telegram.commands == {"start": "Begin again", "cancel": "Stop"}
+    assert await make().start(host) == (
+        "@lab_bot by long polling, staff in chat -100, "
+        "where anyone (TELEGRAM_APPROVERS is unset) may approve"
+    )
+    assert telegram.commands == {"cancel": "Stop", "help": "Explain"}
 
 
 async def test_an_update_is_confirmed_only_once_it_is_stored(channel, host, telegram):

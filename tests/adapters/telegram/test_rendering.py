@@ -80,3 +80,10 @@ def test_a_card_says_that_it_is_shortened_only_if_it_is():
     rich = cards.render(huge)
     check_text(rich.text, rich.entities())
     assert "Cut." in rich.text
+
+
+def test_markdown_with_too_many_marks_goes_as_it_was_written():
+    source = "**a** b " * 2000
+    parts = split(Text(source, markdown=True))
+    assert " ".join(part.body for part in parts) == source.strip()
+    assert not any(part.spans for part in parts)
