@@ -72,9 +72,14 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
-        await until(
-            lambda: self.output.count("Ready.") > lives or self.process.returncode is not None, 60
-        )
+        try:
+            await until(
+                lambda: self.output.count("Ready.") > lives or self.process.returncode is not None,
+                60,
+            )
+        except BaseException:
+            await self.kill()
+            raise
         assert self.process.returncode is None, self.output
         return self
 
