@@ -13,6 +13,7 @@ from bots.assembly import Models, running
 from bots.settings import Settings, read_settings
 from bots.targets import as_bot
 from core.bot import Bot
+from core.errors import RunError
 from core.events import Event
 from core.model import Model
 from core.nodes.base import Node
@@ -23,6 +24,7 @@ from core.runtime.runtime import Runtime
 from core.runtime.services import Monitor
 
 _NEVER = 1e10
+_TIMER_SECONDS = 0.25
 _NO_CHAT_LIMITS: dict[str, Any] = {
     "consent": False,
     "approval_timeout": _NEVER,
@@ -55,7 +57,7 @@ class Runner:
     """Sessions live in memory for as long as this object, or in `database`.
 
     Each stream ends with a "completed" or a "paused" event, or with an "error" event and then the
-    exception. Closing a stream early cancels its run.
+    exception. Closing a stream early cancels its run, unless that has already paused.
     """
 
     def __init__(
@@ -80,6 +82,8 @@ class Runner:
         self, message: str, *, user_id: str = "user", session_id: str = "default"
     ) -> AsyncGenerator[Event, None]:
         """Start a run with this message, or give it to the run that is waiting."""
+        if not isinstance(message, str) or not message.strip():
+            raise RunError("Runner.run needs the user's message, as text that is not blank.")
         address = _address(user_id, session_id)
         incoming = Incoming(secrets.token_hex(16), Message(address=address, text=message))
         return self._stream(address, lambda runtime, _: runtime.receive(incoming))
@@ -96,9 +100,16 @@ class Runner:
         """Answer the "request" event whose `data["id"]` this is. The first answer stands."""
         choice = "yes" if approved else "no"
         order = Admin(action="answer", target=request_id, choice=choice, text=reason)
-        return self._stream(
-            _address(user_id, session_id), lambda runtime, id: runtime.order(id, order)
-        )
+
+        async def begin(runtime: Runtime, conversation: str) -> None:
+            if request_id not in (await self._record(conversation)).requests:
+                raise RunError(
+                    f"There is no request {request_id!r} here. Pass the id from a recent "
+                    '"request" event, with the user_id and session_id of its run.'
+                )
+            await runtime.order(conversation, order)
+
+        return self._stream(_address(user_id, session_id), begin)
 
     async def state(self, *, user_id: str = "user", session_id: str = "default") -> dict[str, Any]:
         conversation = conversation_id(self._bot.root.name, _address(user_id, session_id))
@@ -145,9 +156,11 @@ class Runner:
             self._streams.open.setdefault(conversation, []).append(stream)
             driver = asyncio.create_task(drive())
             driver.add_done_callback(lambda _: stream.put_nowait(None))
-            error, ended = None, False
+            error, begun, ended = None, False, False
+            ticker = asyncio.create_task(_tick(runtime, conversation))
             try:
                 while (item := await stream.get()) is not None:
+                    begun = True
                     if isinstance(item, Exception):
                         error = item
                     else:
@@ -156,23 +169,35 @@ class Runner:
                         )
                         yield item
             finally:
+                ticker.cancel()
                 self._streams.open[conversation].remove(stream)
                 if not self._streams.open[conversation]:
                     del self._streams.open[conversation]
                 if driver.cancel():
-                    await self._cancel(runtime, conversation)
+                    await self._cancel(runtime, conversation, begun)
             session = driver.result().session
         if error:
             raise error
         if not ended:
             yield Event(kind="paused" if session.progress else "completed", run=session.runs)
 
-    async def _cancel(self, runtime: Runtime, conversation: str) -> None:
-        number = (await self._record(conversation)).session.number
-        await runtime.order(
-            conversation, Admin(action="cancel", target=session_id(conversation, number))
-        )
-        await runtime.settled(conversation)
+    async def _cancel(self, runtime: Runtime, conversation: str, begun: bool) -> None:
+        session = (await self._record(conversation)).session
+        retrying = session.progress and session.progress.wake_at is not None
+        if session.status == "running" or retrying or not begun:
+            target = session_id(conversation, session.number)
+            await runtime.order(conversation, Admin(action="cancel", target=target))
+            await runtime.settled(conversation)
+
+
+async def _tick(runtime: Runtime, conversation: str) -> None:
+    """Fire one conversation's timers, so that a branch's retry does not wait for its siblings.
+
+    The runtime's own sweep would also resume sessions whose events nobody is reading.
+    """
+    while True:
+        await asyncio.sleep(_TIMER_SECONDS)
+        runtime.attend(conversation)
 
 
 def _address(user: str, session: str) -> Address:

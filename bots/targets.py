@@ -4,6 +4,7 @@ import ast
 import importlib
 import importlib.util
 import pkgutil
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -38,8 +39,8 @@ def as_bot(given: object) -> Bot:
 
 def load(target: str) -> Bot:
     """`file.py:name`, `module:name` or a shipped bot's name. `:name` defaults to `:bot`."""
-    source, _, name = target.partition(":")
-    name = name or "bot"
+    named = re.fullmatch(r"(.+):(\w+)", target)  # a Windows path has a colon of its own
+    source, name = named.groups() if named else (target, "bot")
     try:
         module = _file(Path(source)) if source.endswith(".py") else _module(source)
         if not hasattr(module, name):
@@ -62,8 +63,10 @@ def load(target: str) -> Bot:
 def _file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ConfigError(f"There is no file {path}. Give its path from this folder.")
+    name = re.sub(r"\W", "_", path.stem)
+    if name in sys.modules or importlib.util.find_spec(name):
+        name = f"_bot_{name}"  # or a telegram.py would stand in for the library
     _join_path(path.resolve().parent, path)
-    name = f"_bot_{path.stem}" if path.stem in sys.modules else path.stem
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -73,7 +76,9 @@ def _file(path: Path) -> ModuleType:
 
 def _module(name: str) -> ModuleType:
     known = shipped()
-    if name in known and not Path(f"{name}.py").exists():
+    if name.isidentifier() and name not in OURS and Path(f"{name}.py").is_file():
+        return _file(Path(f"{name}.py"))
+    if name in known:
         return importlib.import_module(known[name])
     relative = Path(*name.split("."))
     for path in (Path(f"{relative}.py"), relative / "__init__.py"):

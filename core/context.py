@@ -70,7 +70,7 @@ class Context:
         self._before = state
         self._state: dict[str, Any] | None = None
         self._shared = shared
-        self._answers = None if answers is None else iter(answers)
+        self._answers = None if answers is None else enumerate(answers)
         self._effects: list[Callable[[], None]] = []
         self._keeper = run.keeper
         self._exit_loop = False
@@ -118,8 +118,8 @@ class Context:
         if self._answers is None:
             raise RunError("Only a function node can ctx.ask. For a tool, use Approval(by='user').")
         question = Question(prompt, type, share_contact, self._setup.texts)
-        for answer in self._answers:
-            return question.read(answer)
+        for position, answer in self._answers:
+            return question.read(answer, position)
         raise Unanswered(question)
 
     def exit_loop(self) -> None:

@@ -26,8 +26,8 @@ class Question:
         if inspect.isclass(type) and issubclass(type, BaseModel):
             raise RunError(f"ctx.ask takes one value. Use a task agent to fill {type.__name__}.")
 
-    def read(self, answer: str) -> Any:
-        """The value that `answer` stands for. Raises `Misread`."""
+    def read(self, answer: str, position: int) -> Any:
+        """The value that the visit's answer at `position` stands for. Raises `Misread`."""
         answer = answer.strip()
         if answer in self.choices:
             return self.choices[answer]
@@ -35,11 +35,11 @@ class Question:
             if words(label) == words(answer) != []:
                 return value
         if self.choices and self._type is not bool:
-            raise Misread(self, "")
+            raise Misread(self, position, "")
         try:
             return TypeAdapter(self._type).validate_python(answer)
         except ValidationError as error:
-            raise Misread(self, error.errors()[0]["msg"]) from None
+            raise Misread(self, position, error.errors()[0]["msg"]) from None
 
 
 class Unanswered(BaseException):
@@ -50,10 +50,11 @@ class Unanswered(BaseException):
 
 
 class Misread(Unanswered):
-    """The latest answer does not fit, so the question has to be put again."""
+    """An answer does not fit, so its question is put again, and so are those after it."""
 
-    def __init__(self, question: Question, why: str) -> None:
+    def __init__(self, question: Question, position: int, why: str) -> None:
         super().__init__(question)
+        self.position = position
         self.why = why
 
 

@@ -52,6 +52,9 @@ class Setup:
     max_model_calls: int
     stream: bool
 
+    def resolve(self, model: str | Model | None) -> Model:
+        return model if isinstance(model, Model) else self.model(model)
+
 
 class Keeper(Protocol):
     """The runtime, as a run sees it."""

@@ -53,6 +53,11 @@ class Agent(Node):
         super().__init__(name, **options)
         if mode is not None and mode not in get_args(Mode):
             raise ConfigError(f"The mode of {name} must be 'single_turn', 'task' or 'chat'.")
+        if not isinstance(instruction, str):
+            raise ConfigError(
+                f"The instruction of {name} must be text. To compute a part of it, set a state "
+                "key in a before_callback and write {key}."
+            )
         self.instruction = instruction
         self.mode = mode
         self.output_key = output_key
@@ -60,7 +65,12 @@ class Agent(Node):
         self.quiet = quiet
         self.include_history = include_history
         self.tools: dict[str, FunctionTool] = {}
-        for given in tools:
+        for given in tools if isinstance(tools, Sequence) else [tools]:
+            if not isinstance(given, FunctionTool) and not callable(given):
+                raise ConfigError(
+                    f"{name} was given {given!r} as a tool. Use a function or a FunctionTool. "
+                    "An agent goes in a Workflow or a composite."
+                )
             tool = given if isinstance(given, FunctionTool) else FunctionTool(given)
             if tool.name in self.tools or tool.name == FINISH_TASK:
                 raise ConfigError(
@@ -220,11 +230,17 @@ class Agent(Node):
             if kept := self._kept(output):
                 visit.emit(state=kept)
             return Result(output, exit_loop=True)
-        pending = visit.run.session.pending
-        if any(call.get("asked") for call in calls) and not visit.run.progress.question:
-            while pending and pending[0].acknowledged:  # written while the card was open
-                visit.hear()
+        if any(call.get("asked") for call in calls):
+            self._hear_held(visit)
         return None
+
+    def _hear_held(self, visit: Visit) -> None:
+        """Take what the user wrote while a card was open, unless it is better left to another."""
+        run = visit.run
+        if run.progress.question or run.setup.resolve(self.model).cannot(self._request("chat", "")):
+            return  # it answers a sibling's question, or this model would ignore it
+        while run.session.pending and run.session.pending[0].acknowledged:
+            visit.hear()
 
     def _finish(self, visit: Visit, briefing: Briefing, calls: list[Call]) -> Result | None:
         assert self._schema
@@ -249,7 +265,10 @@ class Agent(Node):
         visit.frame["invalid"] = count = visit.frame.get("invalid", 0) + 1
         if count >= MAX_INVALID_ANSWERS:
             del visit.frame["invalid"]
-            raise RunError(f"{self.name} gave {count} invalid answers in a row. {problem}")
+            raise RunError(
+                f"{self.name} gave {count} invalid answers in a row. {problem} Describe the "
+                "fields of its output_schema, or use a stronger model."
+            )
 
 
 def _without_prose(schema: Any) -> Any:

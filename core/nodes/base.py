@@ -15,9 +15,18 @@ from core.functions import call
 from core.model import Model, ModelRequest
 from core.nodes.retry import Retry
 from core.nodes.visit import Result, Visit
-from core.values import as_text, stored
+from core.values import as_text, stored, valid_text
 
 Callback = Callable[[Context], Any]
+
+_INSTEAD = {
+    "before_agent_callback": "Use before_callback.",
+    "after_agent_callback": "Use after_callback.",
+    "retry_config": "Use retry=Retry(...).",
+    "include_contents": "Use include_history.",
+    "sub_agents": "To pass a message to one of several agents, use LlmConditionalAgent.",
+}
+"""For arguments that Google ADK has and we do not."""
 
 
 class Options(TypedDict, total=False):
@@ -44,12 +53,16 @@ class Node(ABC):
         after_callback: Callback | Sequence[Callback] | None = None,
         retry: Retry | None = None,
         timeout: float | None = None,
+        **unknown: object,
     ) -> None:
         if not isinstance(name, str) or not name.isidentifier() or name == "START":
             raise ConfigError(
                 f"{name!r} cannot name a node. Use letters, digits and underscores, and not START. "
                 "A lambda gets its name from FunctionNode(f, name='x')."
             )
+        for key in unknown:
+            fix = _INSTEAD.get(key, "Check its spelling, or remove it.")
+            raise ConfigError(f"{type(self).__name__} {name} takes no {key!r}. {fix}")
         if timeout is not None and timeout <= 0:
             raise ConfigError(f"The timeout of {name} must be more than 0 seconds.")
         if retry is not None and not isinstance(retry, Retry):
@@ -60,6 +73,8 @@ class Node(ABC):
         self.timeout = timeout
         self._before = _listed(before_callback)
         self._after = _listed(after_callback)
+        if not all(map(callable, [*self._before, *self._after])):
+            raise ConfigError(f"Each callback of {name} must be a function that takes ctx.")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
@@ -87,11 +102,11 @@ class Node(ABC):
 
     async def enter(self, visit: Visit) -> Result:
         frame, run = visit.frame, visit.run
-        if "error" in frame:  # it failed before a restart, while a sibling was finishing
-            raise RunError(frame["error"])
         run.proceed()
         visit.retry = self.retry or visit.retry
         try:
+            if "error" in frame:  # it failed before a restart, while a sibling was finishing
+                raise RunError(frame["error"])
             if self._before and "began" not in frame:
                 content = await self._call_back(self._before, visit)
                 frame["began"] = True
@@ -105,12 +120,13 @@ class Node(ABC):
                 await self._call_back(self._after, visit, frame["result"][0])
                 frame["ended"] = True
         except Exception as error:
-            frame["error"] = f"{type(error).__name__}: {error}"
+            frame.setdefault("error", valid_text(f"{type(error).__name__}: {error}"))
             if not any(error is known for known, _ in run.blamed):
                 data = {"type": type(error).__name__, "text": str(error)}
                 run.blamed.append((error, visit.event(kind="error", data=data)))
             raise
-        return Result(*frame["result"])
+        output, route, leaving = frame["result"]
+        return Result(output, route, leaving or "callback_exit" in frame)
 
     async def _attempt(self, visit: Visit) -> Result:
         frame, retry = visit.frame, visit.retry
@@ -128,7 +144,7 @@ class Node(ABC):
                 if not isinstance(error, retry.on):
                     raise
                 frame["retry_at"] = visit.run.setup.clock() + retry.wait(failures)
-                visit.emit(data={"retrying": type(error).__name__, "text": str(error)})
+                visit.emit(data={"retrying": type(error).__name__, "text": valid_text(str(error))})
 
     async def _run_until(self, deadline: asyncio.Timeout, visit: Visit) -> Result:
         try:
@@ -153,11 +169,13 @@ class Node(ABC):
             if content is not None:
                 break
         if output or content is None:
-            visit.conclude(ctx, message=as_text(content) or None)
+            leaving = visit.conclude(ctx, message=as_text(content) or None)
         else:
             self.keep(content, ctx)
             message = content if isinstance(content, str) else None
-            visit.conclude(ctx, message=message, output=content)
+            leaving = visit.conclude(ctx, message=message, output=content)
+        if leaving:
+            visit.frame["callback_exit"] = True
         return content
 
     def keep(self, output: Any, ctx: Context) -> None:
@@ -166,4 +184,6 @@ class Node(ABC):
 
 
 def _listed(callbacks: Callback | Sequence[Callback] | None) -> Sequence[Callback]:
-    return [callbacks] if callable(callbacks) else list(callbacks or ())
+    if isinstance(callbacks, Sequence):
+        return list(callbacks)
+    return [] if callbacks is None else [callbacks]

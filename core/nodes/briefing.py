@@ -14,7 +14,8 @@ class Briefing:
     def __init__(self, visit: Visit, mode: Mode, include_history: bool) -> None:
         self._visit = visit
         self._task = mode == "task"
-        self._whole = mode == "chat" or include_history or not visit.in_graph
+        in_composite = "/" in visit.path and not visit.in_graph
+        self._whole = mode == "chat" or include_history or in_composite
 
     def _visible(self) -> list[Event]:
         run = self._visit.run

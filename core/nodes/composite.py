@@ -26,7 +26,7 @@ class Roster:
         if not isinstance(given, Node | FunctionTool) and not callable(given):
             raise ConfigError(
                 f"{self._parent} was given {given!r} as a node. Use an agent, a workflow, a "
-                "function or a FunctionTool."
+                'function or a FunctionTool, not its name. The only name in an edge is "START".'
             )
         if given not in self._nodes:
             node = as_node(given)
@@ -45,18 +45,22 @@ def as_node(given: NodeLike) -> Node:
     return ToolNode(given) if isinstance(given, FunctionTool) else FunctionNode(given)
 
 
-def is_chat(node: Node) -> bool:
-    return isinstance(node, Agent) and node.mode == "chat"
+def chat_agents(*nodes: Node) -> list[str]:
+    """The names of the chat agents among these nodes, or anywhere inside them."""
+    inside = (inner for node in nodes for inner in node.walk())
+    return [inner.name for inner in inside if isinstance(inner, Agent) and inner.mode == "chat"]
 
 
 class Composite(Node):
     def __init__(self, name: str, children: Iterable[NodeLike], **options: Unpack[Options]) -> None:
         super().__init__(name, **options)
         self._roster = Roster(name)
+        if not isinstance(children, Iterable):
+            raise ConfigError(f"The sub_agents of {name} must be a list, even of one.")
         self.children = [self._roster.add(child) for child in children]
-        for child in filter(is_chat, self.children):
+        for chat in chat_agents(*self.children):
             raise ConfigError(
-                f"{child.name} is a chat agent, which never finishes, so it cannot be inside "
+                f"{chat} is a chat agent, which never finishes, so it cannot be inside "
                 f"{name}. Use mode='task' to talk with the user and then go on."
             )
         self._signs = self.speakers() > 1

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
-from core import functions
+from core import functions, history
 from core.context import Context
 from core.errors import ConfigError, RunError
 from core.events import DEFAULT_ROUTE, Route
@@ -92,19 +92,20 @@ class LlmConditionalAgent(Chooser):
     def needs(self, root: bool) -> tuple[str | Model | None, ModelRequest]:
         return self.model, self._request(self.instruction, ())
 
-    def _request(self, instruction: str, history: Sequence[Turn]) -> ModelRequest:
+    def _request(self, instruction: str, turns: Sequence[Turn]) -> ModelRequest:
         return ModelRequest(
             agent=self.name,
             mode="single_turn",
             instruction=f"{instruction}\n\nAnswer with one label only: {', '.join(self._labels)}.",
-            history=history,
+            history=turns,
             labels=self._labels,
         )
 
     async def _choose(self, visit: Visit) -> tuple[Route, dict[str, Any]]:
         run = visit.run
         instruction = render(self.instruction, run.session.state, f"The instruction of {self.name}")
-        latest = next(e.data["text"] for e in reversed(run.events) if e.kind == "user")
+        events = history.on_branch(run.events, visit.forks)
+        latest = next(e.data["text"] for e in reversed(events) if e.kind == "user")
         request = self._request(instruction, [Turn("user", latest)])
         reply, cost = await consult(visit, self.model, request)
         answer = reply.text.strip().casefold()

@@ -23,7 +23,10 @@ async def consult(
 ) -> tuple[ModelReply, dict[str, Any]]:
     """The reply, and what it cost. An outage parks the visit on a timer."""
     run, frame = visit.run, visit.frame
-    source = model if isinstance(model, Model) else run.setup.model(model)
+    source = run.setup.resolve(model)
+    if "outage" not in frame:
+        fix = "Fix its instruction or tools, or raise max_model_calls."
+        visit.spend(run.setup.max_model_calls, "model calls", fix)
     malformed = 0
     while True:
         run.proceed()
@@ -32,7 +35,7 @@ async def consult(
         try:
             reply = await source.generate(request)
             if not reply.calls and not reply.text.strip():
-                raise ModelMalformed("The model's reply was empty.")
+                raise ModelMalformed(f"The model's reply to {visit.name} was empty.")
         except ModelMalformed:
             malformed += 1
             if malformed == MALFORMED_ATTEMPTS:
@@ -42,11 +45,6 @@ async def consult(
         else:
             run.proceed()
             frame.pop("outage", None)
-            visit.spend(
-                run.setup.max_model_calls,
-                "model calls",
-                "Fix its instruction or tools, or raise max_model_calls.",
-            )
             cost: dict[str, Any] = {"seconds": round(time.perf_counter() - began, 3)}
             if reply.input_tokens or reply.output_tokens:
                 cost["tokens"] = [reply.input_tokens, reply.output_tokens]
@@ -65,5 +63,5 @@ def _park(visit: Visit, error: ModelUnavailable) -> None:
     outage["next"] = now + _BACKOFF.wait(outage["failures"])
     if outage["failures"] == 1:
         log.warning("The model is unavailable to %s; retrying.", visit.name)
-        visit.emit(data={"retrying": type(error).__name__, "text": str(error)})
+        visit.emit(data={"retrying": type(error).__name__, "text": valid_text(str(error))})
         visit.run.keeper.notify("model_delayed")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from core.errors import ConfigError, RunError
 from core.events import DEFAULT_ROUTE, Route
 from core.nodes.base import Node
-from core.nodes.composite import Roster, is_chat
-from core.nodes.tool import ToolNode
+from core.nodes.composite import Roster, chat_agents
+from core.nodes.tool import is_gated
 from core.nodes.visit import Result, Visit
 from core.schemas import misfit
 from core.values import stored
@@ -116,21 +116,24 @@ class Graph:
             if repr(edge) in seen:
                 yield f"the edge from {source} to {target} is given twice. Remove one."
             seen.add(repr(edge))
-            if is_chat(self.nodes[target]) and (source != START or self.leaving[target]):
-                yield (
-                    f"{target} is a chat agent, so it may only follow START and nothing may follow "
-                    "it. Use mode='task' to talk with the user and then go on."
-                )
-        if lost := [name for name in self.nodes if name not in self.reachable(START)]:
+            if source != START or self.leaving[target]:
+                for chat in chat_agents(self.nodes[target]):
+                    yield (
+                        f"{chat} is a chat agent, so it may only follow START and nothing may "
+                        "follow it. Use mode='task' to talk with the user and then go on."
+                    )
+        reached = self.reachable(START)
+        if lost := [name for name in self.nodes if name not in reached]:
             yield f"nothing leads from START to {', '.join(lost)}. Add an edge, or remove them."
         for name, node in self.nodes.items():
-            labels = [edge.label for edge in self.leaving[name]]
-            if isinstance(node, ToolNode) and node.tool.approval and labels:  # noqa: SIM102
-                if "denied" not in labels and not ("approved" in labels and len(labels) > 1):
-                    yield (
-                        f"{name} needs approval, so say what follows each outcome: "
-                        f'({name}, {{"approved": a, "denied": b}}).'
-                    )
+            labels = {edge.label for edge in self.leaving[name]}
+            told_apart = len(labels & {"approved", "denied"})
+            covered = told_apart == 2 or (told_apart and labels & {None, DEFAULT_ROUTE})
+            if is_gated(node) and labels and not covered:
+                yield (
+                    f"{name} needs approval, so say what follows each outcome: "
+                    f'({name}, {{"approved": a, "denied": b}}).'
+                )
         always = {n: [e.target for e in out if e.label is None] for n, out in self.leaving.items()}
         try:
             TopologicalSorter(always).prepare()

@@ -4,6 +4,7 @@ The function runs again from its top after a crash, a retry or an answer. The fr
 messages `sent` so that none repeats, and keeps the user's `answers`.
 """
 
+import inspect
 from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any, Unpack
@@ -43,7 +44,8 @@ class FunctionNode(Node):
         inputs = [p.annotation for p in signature.parameters if p.name == "node_input"]
         self.input_type = inputs[0] if inputs else Any
         returns = signature.returns
-        self.output_type = Any if returns is Event or returns is None else returns
+        yields = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+        self.output_type = Any if yields or returns is Event or returns is None else returns
 
     async def run(self, visit: Visit) -> Result:
         while True:
@@ -75,7 +77,10 @@ class FunctionNode(Node):
                 arguments[name] = self._adapters[name].validate_python(value)
             except ValidationError as error:
                 why = refusal(error)["error"]
-                raise RunError(f"The {name} of {self.name} does not fit its type. {why}") from error
+                raise RunError(
+                    f"The {name} of {self.name} does not fit its type. {why} Change the "
+                    "annotation, or the node that supplies the value."
+                ) from error
         return self._signature.with_context(arguments, ctx)
 
     async def _call(self, visit: Visit) -> Result:
@@ -116,7 +121,7 @@ def _prepare_question(visit: Visit, pause: Unanswered) -> None:
     question = pause.question
     prompt = valid_text(question.prompt)
     if isinstance(pause, Misread):
-        visit.frame["answers"].pop()
+        del visit.frame["answers"][pause.position :]
         key = "answer_not_a_choice" if question.choices else "answer_invalid"
         prompt = f"{visit.context().text(key, why=pause.why)}\n\n{prompt}"
     visit.frame["asking"] = {
@@ -143,7 +148,7 @@ def _await_answer(visit: Visit) -> None:
     if outcome.isdigit():
         answer = asking["choices"][int(outcome)]
         run.progress.question = ""
-        visit.emit(kind="user", data={"text": answer})
+        visit.emit(kind="user", author="user", data={"text": answer})
     else:
         answer = visit.hear()
         run.keeper.void(visit.path)

@@ -45,6 +45,8 @@ class _Fork(Composite):
 class ParallelAgent(_Fork):
     """Outputs `{name: output}`. Each child sees the history before the fork, not its siblings'."""
 
+    output_type = dict
+
     def __init__(
         self,
         *,
@@ -88,7 +90,10 @@ class Map(_Fork):
     async def run(self, visit: Visit) -> Result:
         if not isinstance(visit.input, list):
             given = type(visit.input).__name__
-            raise RunError(f"{self.name} maps over a list, but the node before it gave {given}.")
+            raise RunError(
+                f"{self.name} maps over a list, but its input is a {given}. "
+                "Put a function that returns a list before it."
+            )
         outputs, leaving = await self._fork(visit, len(visit.input), self.concurrency)
         return Result(outputs, exit_loop=leaving)
 

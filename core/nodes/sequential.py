@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Unpack
 
+from core.errors import ConfigError
 from core.nodes.base import Options
 from core.nodes.composite import Composite, NodeLike
 from core.nodes.edges import check_fit
+from core.nodes.tool import is_gated
 from core.nodes.visit import Result, Visit
 
 
@@ -20,6 +22,11 @@ class SequentialAgent(Composite):
         super().__init__(name, sub_agents, **options)
         for before, after in pairwise(self.children):
             check_fit(name, before, after)
+            if is_gated(before):
+                raise ConfigError(
+                    f"In {name}, {after.name} would run even if {before.name} were denied. Use a "
+                    f'Workflow, with ({before.name}, {{"approved": {after.name}, "denied": b}}).'
+                )
 
     async def run(self, visit: Visit) -> Result:
         return await self._steps(visit, len(self.children))

@@ -30,7 +30,17 @@ class ToolNode(Node):
         await perform(visit, self.tool, call, None)
         response = call["response"]
         if "fields" in response:
-            raise RunError(f"The input of {self.name} does not fit. {response['error']}")
+            raise RunError(
+                f"The input of {self.name} does not fit. {response['error']} As a node, a tool "
+                "takes its arguments by name from a dict input, then from the state."
+            )
+        if "error" in response and not self.tool.approval:  # no edge expects this outcome
+            raise RunError(f"{self.name} has no result. {response['error']}")
         output, route = response.get("output"), "denied" if "error" in response else "approved"
         visit.emit(output=output, route=route)
         return Result(output, route, call.get("exit_loop", False))
+
+
+def is_gated(node: Node) -> bool:
+    """Whether the node can end as "denied", which whatever follows it has to know."""
+    return isinstance(node, ToolNode) and node.tool.approval is not None

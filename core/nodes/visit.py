@@ -70,9 +70,9 @@ class Visit:
         return Context(self.run, shared=self.shared, **defaults | details)
 
     def event(self, **fields: Any) -> Event:
+        fields.setdefault("author", self.name)
         return Event(
             run=self.run.number,
-            author=self.name,
             path=self.path,
             branch=self.branch,
             forks=self.forks,
@@ -99,7 +99,8 @@ class Visit:
             fields["data"] = fields.get("data", {}) | {"removed": removed}
         if changed or any(value is not None for value in fields.values()):
             self.emit(state=changed or None, **fields)
-        return not self.run.halted and apply_effects(ctx)
+        # A tool can outlast a halt. Its effects still count if the run is going to resume.
+        return self.run.progress is self.run.session.progress and apply_effects(ctx)
 
     def open(self, request: Request, data: Mapping[str, Any] = {}, part: str = "") -> str:
         self.run.proceed()
@@ -128,7 +129,7 @@ class Visit:
         self.run.progress.heard += 1
         if self.run.progress.floor == self.path:
             self.run.progress.question = ""
-        self.emit(kind="user", data={"text": text})
+        self.emit(kind="user", author="user", data={"text": text})
         return text
 
     def spend(self, limit: int, what: str, fix: str) -> None:
