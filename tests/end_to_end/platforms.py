@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import itertools
+import re
 import time
 
 from tests.fakes.slack import FakeSlack
@@ -120,8 +121,9 @@ class Telegram(Platform):
 
     @property
     def refused(self):
-        """Calls that broke a rule. Being told that a group has moved is no fault of the bot's."""
-        return [refusal for refusal in self.fake.refused if "was upgraded" not in refusal[1]]
+        """Calls that broke a rule. A bot cannot know of a move, or of an edit before a crash."""
+        blameless = re.compile("was upgraded|not modified")
+        return [refusal for refusal in self.fake.refused if not blameless.search(refusal[1])]
 
     def env(self, server):
         webhook = {"TELEGRAM_WEBHOOK_SECRET": self.secret, "BOTS_PUBLIC_URL": server.url}

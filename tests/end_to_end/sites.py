@@ -73,7 +73,7 @@ def office(toml=""):
 
     def build(transport, folder):
         (folder / "bots.toml").write_text(toml)
-        private = ["You said", "hello", "parcel", "chest pain", "nurse", "0142"]
+        private = ["You said", "hello", "parcel", "chest pain", "nurse", "2025550142"]
         return Office(Server(CLERK, cwd=folder), [TRANSPORTS[transport]()], private).running()
 
     return Stage(build, *TRANSPORTS)

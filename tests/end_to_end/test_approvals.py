@@ -152,7 +152,7 @@ async def test_a_card_that_cannot_be_posted_is_not_waited_for(site):
     person, room = site.platform.person(), site.platform.room()
     site.platform.remove_bot(room)
     await person.asks(f"use in_room {room.id} a lost parcel", "something went wrong")
-    await site.platform.staff.sees("A conversation failed", f"user {person.user}")
+    await site.platform.staff.sees(f"user {person.user}", button="Mark as seen")
     assert "A card could not be posted" in site.server.output
     assert not site.ran("a lost parcel")
 

@@ -109,7 +109,7 @@ async def test_kill_9_in_a_question_a_model_call_and_an_open_request_loses_nothi
     asked, waiting, thinking, latecomer = (site.telegram.person() for _ in range(4))
     gemini, with_gemini = site.gemini, "GEMINI_API_KEY" in site.server.env
     await asked.asks("My name is Seán O'Brien.", "phone number")
-    await waiting.says(JANE)
+    await waiting.asks(JANE, "staff are checking")
     card = await site.slack.staff.sees("Jane D.", button="Approve")
     gemini.hold()
     await thinking.says("I am María José García-López, my number is (202) 555-0142.")

@@ -5,7 +5,7 @@ import re
 
 import aiohttp
 
-from tests.end_to_end.platforms import eventually
+from tests.end_to_end.platforms import Slack, eventually
 from tests.end_to_end.sites import office
 
 scenario = office("""
@@ -189,8 +189,11 @@ async def test_a_send_that_arrives_unconfirmed_is_repeated_at_most_once(site):
     site.platform.spoil_next_send("drop")
     await person.says("hello")
     await person.asks("goodbye", "goodbye")
-    # Slack lets a bot look for its earlier post. Telegram does not.
-    assert person.count("hello") == (1 if site.platform.prefix == "!" else 2)
+    if isinstance(site.platform, Slack):  # It lets a bot look for its earlier post.
+        assert person.count("hello") == 1
+    else:
+        assert person.count("hello") == 2
+        await site.platform.staff.sees("may not have reached", f"user {person.user}")
 
 
 @scenario("telegram", alone=True)

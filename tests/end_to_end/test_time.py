@@ -3,6 +3,7 @@
 import asyncio
 
 from tests.end_to_end.sites import office
+from tests.served import run_bots
 
 scenario = office("""
 consent = true
@@ -28,6 +29,13 @@ async def test_a_message_waits_for_consent(site):
     await person.presses(card, "I agree")
     await person.sees("You said: hello")
     await site.platform.closed(card, "You chose: I agree")
+
+
+@scenario("telegram-polling")
+async def test_consent_is_recorded(site):
+    await consenting(site)
+    audit = await run_bots("audit", "--csv", cwd=site.server.cwd)
+    assert any("consent" in row and "agree" in row for row in audit.out.splitlines())
 
 
 @scenario()
