@@ -1,6 +1,7 @@
 """A FHIR R4 server, which is only ever read."""
 
 import json
+import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -14,6 +15,8 @@ from bots.lab.fhir import Resource, read_order, read_patient, subject_of
 from bots.lab.phones import formats
 from bots.lab.records import Alert, Patient, Unavailable
 from bots.lab.settings import LabSettings
+
+log = logging.getLogger("bots.lab")
 
 _MOST_PAGES = 50
 _MOST_BYTES = 10_000_000  # in one page
@@ -58,6 +61,7 @@ class ServerSource:
                     f"{summary}: {error}. Check BOTS_LAB_RECORDS and BOTS_LAB_FHIR_TOKEN."
                 ) from None
             except Unavailable as error:
+                log.warning("The FHIR server is unavailable: %s. Check BOTS_LAB_RECORDS.", error)
                 summary += f" is unavailable: {error}. It is tried again for each patient."
             yield summary
 

@@ -82,7 +82,7 @@ class Approvals:
         place = request.place if request else None
         if not request or not place or choice not in cards.choices(request):
             return text("press_closed")
-        if place.channel != press.place.channel or not channel.same_chat(place, press.place):
+        if (place.channel, place.chat) != (press.place.channel, press.place.chat):
             return text("press_forbidden")
         if press.ref and press.ref not in request.refs:  # a copy whose send seemed to fail
             request.refs.append(press.ref)
@@ -134,8 +134,10 @@ class Approvals:
             name = ", ".join(request.votes.values())
         self._desk.close(request, choice, actor, name)
         session = self._record.session
-        if request.path:
-            session.owed_since = self._journal.now()
+        if request.path and session.progress:
+            still_waiting = session.progress.question or self._record.open_requests(*CALLS)
+            if request.by == "user" or not still_waiting:
+                session.owed_since = self._journal.now()
         match choice:
             case "agree":
                 self._record.consented = True

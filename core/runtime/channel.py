@@ -129,10 +129,6 @@ class Channel(ABC):
         """The place for replies to the message `ref`."""
         return Place(place.channel, place.chat, ref)
 
-    def same_chat(self, posted: Place, pressed: Place) -> bool:
-        """Whether a press came from the chat where its card was posted."""
-        return posted.chat == pressed.chat
-
     def split(self, text: Text) -> Sequence[Text]:
         """Render `text` as parts that each fit one message. Never fails and drops no words."""
         return [text]

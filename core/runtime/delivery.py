@@ -24,6 +24,8 @@ log = logging.getLogger("bots.delivery")
 GIVE_UP_SECONDS = 86400
 MAX_BACKOFF_SECONDS = 30
 
+Lane = tuple[str, str]
+
 
 @dataclass(slots=True, kw_only=True)
 class Letter:
@@ -45,6 +47,10 @@ class Letter:
     attempts: int = 0
     unknowns: int = 0
 
+    @property
+    def lane(self) -> Lane:
+        return self.place.channel, self.place.chat
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -57,8 +63,6 @@ class Link:
 
 LETTER = TypeAdapter(Letter)
 LINK = TypeAdapter(Link)
-
-Lane = tuple[str, str]
 
 
 def link_key(place: Place, ref: str) -> str:
@@ -141,7 +145,7 @@ class Outbox:
         """The letter that goes next in each lane that is not sending."""
         first: dict[Lane, Letter] = {}
         for letter in self.letters.values():
-            lane = (letter.place.channel, letter.place.chat)
+            lane = letter.lane
             if lane in self._sending and not self._sending[lane][1].done():
                 continue
             if lane not in first or (letter.urgent and not first[lane].urgent):
@@ -163,7 +167,7 @@ class Outbox:
         """Start each lane whose next letter is due and committed, as is the last one's fate."""
         now, uncommitted = self._journal.now(), self._journal.changes.outbox
         for letter in self.next_letters():
-            lane = (letter.place.channel, letter.place.chat)
+            lane = letter.lane
             last = self._sending[lane][0].id if lane in self._sending else None
             if (
                 letter.not_before <= now
@@ -195,6 +199,11 @@ class Outbox:
         letter.queued = self._journal.now()
         self.letters[letter.id] = letter
         self._write(letter)
+        if letter.urgent and (sending := self._sending.get(letter.lane)):
+            ahead, task = sending
+            if not ahead.urgent and ahead.id not in self._on_the_wire:
+                task.cancel()  # it is only waiting out a rate limit, and goes again afterwards
+                task.add_done_callback(lambda _: self._journal.change())
 
     def _write(self, letter: Letter) -> None:
         body = LETTER.dump_json(letter, exclude_defaults=True).decode()

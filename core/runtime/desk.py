@@ -167,6 +167,7 @@ class Desk:
             log.error("A card could not be posted (%s). Run `bots doctor`.", code)
             if request.kind in ("alert", "lock"):
                 return  # they stay open, where the web page shows them
+            self.alert(self._journal.text("card_unposted", error=code))
             request.reason = code
             self.close(request, "failed")
             if request.kind == "handoff":

@@ -61,19 +61,27 @@ class Owner:
 
     async def obey(self, inputs: list[InboxRow]) -> None:
         """Carry out admins' orders alone, and leave everything else to the next server."""
+        journal = self._journal
+        left: list[str] = []
         for row in inputs:
-            if isinstance(INPUT.validate_json(row.body), Admin):
-                await self._handle(row)
-        waits = (
-            self._outbox.letters or self._journal.record.address or self._journal.record.requests
-        )
-        await self._journal.commit(AT_ONCE if waits else None, release=True)
+            input = INPUT.validate_json(row.body)
+            if not isinstance(input, Admin) or (left and input.action == "decide"):
+                left.append(row.key)  # a decision must not overtake a press or a /cancel
+                continue
+            if input.action == "erase":
+                journal.change().consumed += left
+                left.clear()
+            if not left:
+                self._fire_timers(row.at)
+            await self._handle(row)
+        waits = self._outbox.letters or journal.record.address or journal.record.requests
+        await journal.commit(AT_ONCE if waits else None, release=True)
 
     async def _serve(self, inputs: list[InboxRow], abandoned: bool) -> None:
         journal, bell, turns, outbox = self._journal, self._bell, self._turns, self._outbox
         root = self._services.root
         assert root
-        crashed = journal.session.status == "running" or (abandoned and bool(inputs))
+        crashed = turns.ready or (abandoned and bool(inputs))
         turns.upgrade()
         while not bell.stopping:
             now = journal.now()

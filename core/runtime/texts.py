@@ -88,6 +88,7 @@ TEXTS = {
     "card_emergency": "Possible emergency: this person was told to call emergency services",
     "card_failure": "A conversation failed with {error}",
     "card_undelivered": "A message may not have reached this person ({error})",
+    "card_unposted": "A request could not be posted ({error})",
     "card_locked": "A conversation was locked after {count} failed attempts",
     "card_erased": "This was erased.",
     "card_shortened": "Shortened to fit.",

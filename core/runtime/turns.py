@@ -107,6 +107,7 @@ class Turns:
             await asyncio.wait([self._task], timeout=grace)
         if running and session.progress:
             session.status = "running"
+        if self.ready:
             session.crashes = -1  # the next owner counts one for finding it unfinished
 
     def end(self, status: Status) -> None:
