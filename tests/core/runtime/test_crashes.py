@@ -1,0 +1,176 @@
+"""The promises, with the runtime killed before and after every commit and every outside call."""
+
+import random
+from collections import Counter
+from contextlib import AsyncExitStack
+
+import pytest
+
+from adapters.models import open_model
+from bots import Agent, Bot, Event, FunctionTool, LoopAgent, ParallelAgent, SequentialAgent
+from bots.lab import bot as lab
+from bots.testing import ScriptedModel, call, finish
+from core.runtime.journal import Journal
+from tests.core.runtime.mortal import Mortal
+
+
+class Trial:
+    """One conversation, with each tool's runs counted by call."""
+
+    def __init__(self, bot, model, inputs, dies_at):
+        self.bot, self.inputs = bot, inputs
+        self.world = Mortal(model, dies_at)
+        self.runs = Counter()
+        self.gated = 0
+        self._originals = [
+            (tool, tool.function)
+            for node in bot.root.walk()
+            for tool in getattr(node, "tools", {}).values()
+        ]
+
+    def _counted(self, tool, function):
+        async def counted(ctx):
+            self.runs[tool.name, ctx.call_id] += 1
+            if tool.approval:
+                self.gated += self.runs[tool.name, ctx.call_id] == 1
+                assert self.gated <= self.world.approved["Approve"], "a tool ran unapproved"
+            return await function(ctx)
+
+        return self.world.fragile("tool", counted)
+
+    async def play(self, unknown="Run it again"):
+        world = self.world
+        async with AsyncExitStack() as stack:
+            for tool, function in self._originals:
+                tool.function = self._counted(tool, function)
+                stack.callback(setattr, tool, "function", function)
+            if self.bot.lifespan:
+                await stack.enter_async_context(self.bot.lifespan(None))
+            await world.boot(self.bot)
+            stack.push_async_callback(world.store.__aexit__)
+            for step in self.inputs:
+                await (world.press(step) if step in ("Approve", "Deny") else world.say(step))
+                while world.button(unknown) and world.approved[unknown] < 5:
+                    await world.press(unknown)
+            self.depths = await world.store.depths()
+            [session] = await world.store.sessions("", 0, 9)
+            self.status = session.status
+        return self
+
+
+def lab_trial(dies_at):
+    bot = lab()
+    for node in bot.root.walk():
+        for tool in getattr(node, "tools", {}).values():
+            tool.idempotent = False  # the harder case
+    inputs = ["hello", "John Doe, 555-0000", "Jane Doe", "555-1234", "Approve"]
+    return Trial(bot, open_model("form"), inputs, dies_at)
+
+
+def nested_trial(dies_at):
+    async def charge(ctx):
+        return "charged"
+
+    async def log(ctx):
+        return "logged"
+
+    async def look(ctx):
+        return "seen"
+
+    async def recap(node_input: dict):
+        yield Event(message="First, a recap.")
+        yield Event(message=f"Recap: {sorted(node_input)}")
+
+    def with_tools(*names):
+        def reply(request):
+            results = request.history[-1].results
+            return f"{request.agent} did {len(results)}" if results else tuple(map(call, names))
+
+        return reply
+
+    def task(request):
+        said = request.history[-1].text
+        return finish(result=said) if said == "blue" else "Which colour?"
+
+    gated, safe = (
+        FunctionTool(charge, require_confirmation=True),
+        FunctionTool(look, idempotent=True),
+    )
+    inner = ParallelAgent(
+        name="inner",
+        sub_agents=[Agent(name="payer", tools=[gated, log]), Agent(name="asker", mode="task")],
+    )
+    laps = LoopAgent(name="laps", sub_agents=[Agent(name="looker", tools=[safe])], max_iterations=2)
+    outer = ParallelAgent(name="outer", sub_agents=[inner, laps])
+    bot = Bot(SequentialAgent(name="nested", sub_agents=[outer, recap]))
+    model = ScriptedModel(payer=with_tools("charge", "log"), looker=with_tools("look"), asker=task)
+    return Trial(bot, model, ["go", "blue", "Approve"], dies_at)
+
+
+def check(trial, calm):
+    world = trial.world
+    reruns = world.approved["Run it again"]
+    repeats = sum(runs - 1 for (name, _), runs in trial.runs.items() if name != "look")
+    assert repeats <= reruns, "a tool ran twice"
+    assert Counter(n for n, _ in trial.runs) == Counter(n for n, _ in calm.runs), "a tool ran twice"
+    assert (trial.status, *trial.depths) == ("completed", 0, 0, 0)
+
+    def told(world):  # a card about an unknown outcome brings one more "staff are checking"
+        return [text for text in world.texts if "staff are checking" not in text]
+
+    if trial.bot.root.name == "lab":
+        assert told(world) == told(calm.world)
+    else:  # branches interleave as they please
+        assert sorted(told(world)) == sorted(told(calm.world))
+    copies = Counter((chat, key) for chat, key, _ in world.sent)
+    for chat in ("user", "staff"):
+        assert sum(n - 1 for (to, _), n in copies.items() if to == chat) <= world.deaths
+
+
+async def crash_everywhere(make):
+    calm = await make(lambda number, name: False).play()
+    assert {"before tool", "after model", "after commit", "before edit"} <= set(calm.world.passed)
+    unknowns = 0
+    for point in range(len(calm.world.passed)):
+        trial = await make(lambda number, name, point=point: number == point).play()
+        check(trial, calm)
+        unknowns += trial.world.approved["Run it again"]
+    assert unknowns
+
+
+@pytest.mark.parametrize("make", [lab_trial, nested_trial])
+async def test_a_crash_at_any_point_loses_nothing_and_repeats_no_tool(make):
+    await crash_everywhere(make)
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_several_crashes_in_one_conversation(seed):
+    calm = await nested_trial(lambda number, name: False).play()
+    dice = random.Random(seed)
+    points = {dice.randrange(20) + 25 * lap for lap in range(2)} | {dice.randrange(70, 90)}
+    check(await nested_trial(lambda number, name: number in points).play(), calm)
+
+
+async def test_the_check_fails_if_a_tools_start_is_not_committed_first(monkeypatch):
+    async def skip(self):
+        pass
+
+    monkeypatch.setattr(Journal, "save", skip)
+    with pytest.raises(AssertionError, match="a tool ran twice"):
+        await crash_everywhere(nested_trial)
+
+
+async def test_staff_can_give_up_on_a_tool_whose_outcome_is_unknown():
+    trial = await lab_trial(lambda number, name: name == "after tool").play("Give up")
+    assert list(trial.runs.values()) == [1]
+    assert "may or may not have taken effect" in trial.world.texts[-1]
+    assert "Given up" in [*trial.world.cards.values()][-1][1].status
+
+
+async def test_the_third_crash_on_one_input_ends_the_run_and_tells_both_sides():
+    trial = lab_trial(lambda number, name: name == "after model")
+    trial.inputs = ["hello"]
+    await trial.play()
+    assert (trial.world.deaths, trial.status) == (3, "failed")
+    assert "went wrong" in trial.world.texts[0]
+    assert trial.world.button("Mark as seen")

@@ -1,0 +1,94 @@
+"""Paused sessions, when the bot or bots itself has changed."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+from pydantic import Field
+
+from bots import Agent, Event, FunctionTool, Workflow
+from bots.testing import Chat, ScriptedModel, call
+from bots.testing._chat import _USER
+from core.runtime import cards
+from core.runtime.inputs import Place, Press
+from core.runtime.record import CONVERSATION, conversation_id
+from tests.core.runtime import everything_bot
+from tests.core.runtime.everything_bot import CASES, Brain
+
+RELEASED = sorted(Path(__file__).parent.glob("paused_v*.sql"))
+
+
+def shop(instruction="Sell.", hint="How many.", kind=int, extra=()):
+    def buy(count: Annotated[kind, Field(description=hint)]):
+        return "bought"
+
+    buy.__doc__ = hint
+    tool = FunctionTool(buy, require_confirmation=True)
+    agent = Agent(name="seller", instruction=instruction, tools=[tool])
+    return Workflow(name="shop", edges=[("START", *extra, agent)])
+
+
+async def test_a_paused_session_survives_changed_prompts():
+    model = ScriptedModel(call("buy", count=1), "Sold.")
+    async with Chat(shop(), model=model) as chat:
+        await chat.say("go")
+        await chat.restart(shop("Sell politely.", hint="The number of items."))
+        assert await chat.press("Approve") == ["Sold."]
+        assert model.requests[-1].instruction == "Sell."
+
+
+def welcome():
+    return Event(message="Welcome.")
+
+
+@pytest.mark.parametrize("changed", [shop(extra=[welcome]), shop(kind=float)])
+async def test_a_changed_graph_or_tool_voids_the_request_and_starts_again(changed):
+    model = ScriptedModel(call("buy", count=1), call("buy", count=1), "Sold.")
+    async with Chat(shop(), model=model) as chat:
+        await chat.say("go")
+        await chat.restart(changed)
+        assert "just been updated" in (await chat.press("Approve"))[0]
+        assert chat.cards[0].status.startswith("Cancelled")
+        assert not [event for event in chat.events if event.kind == "tool"]
+        assert await chat.press("Approve") == ["Sold."]
+
+
+async def finish(chat, case):
+    """Give the case its inputs. Presses come from the stored cards, as the screen is new."""
+    conversation = conversation_id(case, _USER)
+    await chat.advance(20)
+    for number, step in enumerate(CASES[case][1]):
+        record = CONVERSATION.validate_json(await chat._store.record(conversation))
+        presses = [
+            Press(
+                data=button.data,
+                place=Place("test", request.by),
+                user="user" if request.by == "user" else f"nurse{number}",
+            )
+            for request in record.open_requests()
+            for button in cards.card(conversation, request, lambda key, **_: key).buttons
+            if button.label.lower().removeprefix("button_") == step.lower()
+        ]
+        await (chat._give(presses[0], True) if presses else chat.say(step))
+    return chat.messages
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("dump", RELEASED, ids=lambda dump: dump.stem)
+async def test_a_released_database_opens_and_its_sessions_finish(dump, case):
+    async with everything_bot.chat(case, ":memory:", model=Brain(down=True)) as fresh:
+        await fresh.say("go")
+        fresh.messages.clear()
+        fresh._models.get(None)._down = False
+        expected = await finish(fresh, case)
+    with closing(sqlite3.connect("old.db")) as db:
+        db.executescript(dump.read_text())
+    async with everything_bot.chat(case, "old.db", model=Brain()) as old:
+        assert await finish(old, case) == expected
+    assert expected[-1].startswith("The end: ") and "None" not in expected[-1]
+
+
+def test_there_is_a_released_database():
+    assert RELEASED
