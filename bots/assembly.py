@@ -129,7 +129,10 @@ async def running(
     )
     async with AsyncExitStack() as stack:
         stack.push_async_callback(models.close)
-        used = ", ".join(model.name for model in models.used_by(bot.root))
+        needed = models.used_by(bot.root)
+        for model in needed if sweep else ():
+            await model.probe()
+        used = ", ".join(model.name for model in needed)
         report = {"bot": bot.root.name, "model": used or "none", "database": store.description}
         await stack.enter_async_context(store)
         await runtime.claim_store()

@@ -92,7 +92,7 @@ class Model:
         return None
 
     async def probe(self) -> None:
-        """Check the key and the model's name. Raises `ConfigError` with the fix."""
+        """Raise `ConfigError` for a bad key, and log a warning for any other doubt."""
 
     async def close(self) -> None:
         """Release connections. A later `generate` opens new ones."""

@@ -51,13 +51,10 @@ class OpenAICompatible(RemoteModel):
             await client.close()
 
     async def _probe(self) -> None:
-        with suppress(openai.NotFoundError):
-            if any(model.id == self.model for model in (await self._api.models.list()).data):
-                return
-        # Local servers answer to names that they do not list, so only a call can tell.
-        await self._api.chat.completions.create(
-            model=self.model, messages=[{"role": "user", "content": "Hi"}], max_completion_tokens=16
-        )
+        listed = [model.id for model in (await self._api.models.list()).data]
+        # A server with one model, such as llama.cpp's, answers to any name.
+        if self.model not in listed and len(listed) != 1:
+            raise self._refused(404, "")
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
         instruction = request.instruction

@@ -19,7 +19,7 @@ BLANK = "(empty)"
 
 
 class Rejected(ModelError):
-    """The key or the model's name is wrong. The text says which setting to change."""
+    """The credentials are wrong. The text says which setting to change."""
 
 
 class RemoteModel(Model):
@@ -61,7 +61,8 @@ class RemoteModel(Model):
         except Rejected as error:
             raise ConfigError(str(error)) from None
         except ModelError as error:
-            raise ConfigError(f"{error} Check {self._setting} and the server's URL.") from None
+            # Some proxies serve generation alone, so a failed look-up proves nothing.
+            log.warning("%s", error)
 
     @asynccontextmanager
     async def _attempt(self, seconds: float) -> AsyncIterator[None]:
@@ -92,7 +93,7 @@ class RemoteModel(Model):
                 f"{self.name} refused the credentials (HTTP {status}). Check {self.key_setting}."
             )
         if status == 404:
-            return Rejected(
+            return ModelError(
                 f"{self.name} was not found (HTTP 404). Check the name in {self._setting}, "
                 "and the server's URL if you set one."
             )

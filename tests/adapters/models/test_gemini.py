@@ -20,7 +20,7 @@ FAILURES = {
     "unary-failure-finish-reason-safety": ModelBlocked,
     "unary-failure-generativelanguage-api-not-enabled": Rejected,
     "unary-failure-only-prompt-feedback": ModelMalformed,
-    "unary-failure-unknown-model": Rejected,
+    "unary-failure-unknown-model": ModelError,
     "unary-failure-with-message-no-content": ModelMalformed,
 }
 

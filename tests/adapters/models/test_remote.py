@@ -97,13 +97,13 @@ async def test_cancelling_hangs_up_and_closing_is_not_final(server, connect):
     assert (await model.generate(ask())).text == "Hello."
 
 
-async def test_probe_names_the_setting_to_change(server, connect):
+async def test_probe_names_the_setting_to_change(server, connect, caplog):
     model = connect(server)
     await model.probe()
     assert server.calls == 0
     server.models = ()
-    with pytest.raises(ConfigError, match="name in BOTS_MODEL"):
-        await model.probe()
+    await model.probe()
+    assert "name in BOTS_MODEL" in caplog.text
     key, server.key = server.key, "another"
     with pytest.raises(ConfigError, match=r"Check (GEMINI|OPENAI)_API_KEY") as caught:
         await model.probe()
