@@ -4,12 +4,16 @@ Each table of `bots.toml` is one class here, and a field's variable is its prefi
 """
 
 import difflib
+import io
+import json
 import os
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
+from dotenv.parser import parse_stream
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode
 
@@ -21,12 +25,35 @@ DOTENV = Path(".env")
 S = TypeVar("S", bound=BaseSettings)
 
 
-def _ids(value: object) -> object:
-    items = value.replace(",", " ").split() if isinstance(value, str) else value
-    return [str(item) for item in items] if isinstance(items, list) else items
+class BadSettings(ConfigError):
+    """Every mistake in one table's settings."""
+
+    def __init__(self, problems: list[str], usable: dict[str, Any]) -> None:
+        super().__init__(" ".join(problems))
+        self.problems = problems
+        self.usable = usable
+        """Arguments for the table's class, with defaults in place of the mistakes."""
 
 
-Ids = Annotated[list[str], NoDecode, BeforeValidator(_ids)]
+def _split_at(separators: str) -> BeforeValidator:
+    """Read a list from a list, from JSON, or from text with these separators."""
+
+    def split(value: object) -> object:
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            try:
+                value = json.loads(value)
+            except ValueError:
+                raise ValueError("write the items with commas between, and no brackets") from None
+        elif isinstance(value, str):
+            value = [item.strip() for item in re.split(separators, value) if item.strip()]
+        items = value if isinstance(value, list | tuple) else [value]
+        return [str(item) if type(item) is int else item for item in items]
+
+    return BeforeValidator(split)
+
+
+Ids = Annotated[list[str], NoDecode, _split_at(r"[,;\s]")]
+Phrases = Annotated[list[str], NoDecode, _split_at(r"[,;\n]")]
 Url = Annotated[str, Field(pattern=r"^https?://")]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
@@ -50,7 +77,7 @@ class Settings(BaseSettings, env_prefix="BOTS_"):
     groups: bool = False
     stream: bool = False
     consent: bool = False
-    emergencies: list[str] = []
+    emergencies: Phrases = []
     approval_timeout: Seconds = 1800
     handoff_timeout: Seconds = 600
     session_timeout: Seconds = 86400
@@ -79,6 +106,20 @@ class SlackSettings(BaseSettings, env_prefix="SLACK_"):
     approvers: Ids = []
 
 
+TABLES: dict[str, type[BaseSettings]] = {
+    "": Settings,
+    "telegram": TelegramSettings,
+    "slack": SlackSettings,
+}
+"""The class of each table. `read_settings` adds a bot's own, so that they count as known."""
+
+
+def variables(schema: type[BaseSettings]) -> dict[str, str]:
+    """Each setting's variable."""
+    prefix = schema.model_config.get("env_prefix", "")
+    return {name: f"{prefix}{name}".upper() for name in schema.model_fields}
+
+
 def read_toml() -> dict[str, Any]:
     try:
         return tomllib.loads(TOML.read_text("utf-8-sig"))
@@ -100,61 +141,107 @@ def _table(name: str) -> dict[str, Any]:
     return table
 
 
+def read_dotenv() -> dict[str, str]:
+    """The variables that `.env` gives a value. A line that means nothing is never skipped."""
+    try:
+        text = DOTENV.read_text("utf-8-sig")
+    except (FileNotFoundError, IsADirectoryError):  # some people name their virtualenv .env
+        return {}
+    except OSError as error:
+        raise ConfigError(f"{DOTENV} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ConfigError(f"{DOTENV} is not UTF-8 text. Save it again as UTF-8.")
+    found = {}
+    for key, value, (written, line), error in parse_stream(io.StringIO(text)):
+        if error or (key and value is None):
+            line += written[: len(written) - len(written.lstrip())].count("\n")
+            # The line is not quoted, since it may hold a token.
+            raise ConfigError(f"{DOTENV}, line {line}: write NAME=value, and close any quotes.")
+        if key and value:
+            found[key] = value
+    return found
+
+
 def load_dotenv() -> None:
     """Put `.env` under the real environment, where the SDKs read their own variables too."""
-    import dotenv
-
-    try:
-        dotenv.load_dotenv(DOTENV, encoding="utf-8-sig", interpolate=False)
-    except (ValueError, OSError) as error:
-        raise ConfigError(
-            f"{DOTENV} cannot be read ({type(error).__name__}). Save it as UTF-8 text."
-        ) from None
+    taken = _set_variables()
+    os.environ.update({k: v for k, v in read_dotenv().items() if k.upper() not in taken})
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def _set_variables() -> set[str]:
+    """As pydantic-settings sees them: in any case, and only if they are not empty."""
+    return {name.upper() for name, value in os.environ.items() if value}
+
+
+def suggest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """ " Did you mean …?" for the nearest known name, or nothing."""
-    nearest = difflib.get_close_matches(name, list(known), n=1)
-    return f" Did you mean {nearest[0]}?" if nearest else ""
+    spelt = {right.lower(): right for right in known}
+    nearest = difflib.get_close_matches(name.lower(), spelt, n=1, cutoff=cutoff)
+    return f" Did you mean {spelt[nearest[0]]}?" if nearest else ""
 
 
 def read_settings(schema: type[S], table: str = "", **flags: object) -> S:
     """Fill a pydantic-settings class from flags, the environment, `.env` and a `bots.toml` table.
 
-    Raises `ConfigError`, naming the setting. `SecretStr` fields are refused in `bots.toml`.
+    Raises `ConfigError`, naming each wrong setting. `SecretStr` fields are refused in `bots.toml`.
     """
     load_dotenv()
-    prefix = schema.model_config.get("env_prefix", "")
-    variables = {name: f"{prefix}{name}".upper() for name in schema.model_fields}
-    where = f"{TOML} [{table}]" if table else str(TOML)
+    TABLES.setdefault(table, schema)
+    named, where = variables(schema), _where(table)
     filed = (
-        _table(table) if table else {k: v for k, v in read_toml().items() if type(v) is not dict}
+        _table(table)
+        if table
+        else {k: v for k, v in read_toml().items() if k in named or type(v) is not dict}
     )
-    for key, value in filed.items():
-        if key not in variables:
-            raise ConfigError(f"{where} has no setting {key!r}.{suggest(key, variables)}")
-        field = schema.model_fields[key]
-        if "SecretStr" in str(field.annotation) or _has_password(value):
-            raise ConfigError(
-                f"{key} is a secret. Move it from {where} to {variables[key]} in .env."
-            )
-    filed = {key: value for key, value in filed.items() if not os.environ.get(variables[key])}
-    given: dict[str, Any] = filed | {k: v for k, v in flags.items() if v is not None}
+    problems = list(_misplaced(schema, table, filed))
+    flags = {key: value for key, value in flags.items() if value is not None}
+    taken = _set_variables()
+    filed = {k: v for k, v in filed.items() if k in named and named[k] not in taken}
+    given: dict[str, Any] = filed | flags
     try:
-        return schema(_env_ignore_empty=True, **given)
+        settings = schema(_env_ignore_empty=True, **given)
     except ValidationError as error:
-        problems = []
         for problem in error.errors():
             key = str(problem["loc"][0]) if problem["loc"] else ""
-            name = f"{key} in {where}" if key in filed else variables.get(key, where)
-            problems.append(f"{name}: {problem['msg']}.")
-        raise ConfigError(" ".join(problems)) from None
+            name = f"{key} in {where}" if key in filed else named.get(key, where)
+            why = problem["msg"].removeprefix("Value error, ")
+            problems.append(f"{f'--{key}' if key in flags else name}: {why}.")
+            if key in named:
+                given[key] = schema.model_fields[key].get_default(call_default_factory=True)
+        raise BadSettings(problems, given) from None
     except ValueError as error:  # pydantic-settings could not decode a variable as JSON
         raise ConfigError(f"{error}. Write it as JSON, or set it in {where}.") from None
+    if problems:
+        raise BadSettings(problems, given)
+    return settings
+
+
+def _where(table: str) -> str:
+    return f"{TOML} [{table}]" if table else str(TOML)
+
+
+def _misplaced(schema: type[BaseSettings], table: str, filed: dict[str, Any]) -> Iterator[str]:
+    named, where = variables(schema), _where(table)
+    for key, value in filed.items():
+        if key not in named:
+            yield f"{where} has no setting {key!r}.{_home_of(key) or suggest(key, named)}"
+        elif "SecretStr" in str(schema.model_fields[key].annotation) or _has_password(value):
+            yield f"{key} is a secret. Move it from {where} to {named[key]} in {DOTENV}."
+
+
+def _home_of(key: str) -> str:
+    """Where a key belongs, if it is another table's or a variable's name."""
+    homes = [
+        f"{name} under [{table}]" if table else f"{name} above the first table"
+        for table, schema in TABLES.items()
+        for name, variable in variables(schema).items()
+        if key in (name, variable, variable.lower())
+    ]
+    return f" Write {' or '.join(homes)}." if homes else ""
 
 
 def _has_password(value: object) -> bool:
-    if not isinstance(value, str) or "://" not in value:
-        return False
-    login, at, _ = value.partition("://")[2].partition("/")[0].rpartition("@")
-    return bool(at) and ":" in login
+    pattern = r"\w+://(?:[^/@]*:[^/]*@|.*[?&]password=)"
+    return isinstance(value, str) and re.match(pattern, value) is not None

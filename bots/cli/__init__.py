@@ -1,10 +1,12 @@
 """The `bots` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
-from bots.cli import lab, run
+from bots.cli import approvals, db, lab, run, sessions, setup, upkeep
+from bots.cli.common import say
 from core.errors import BotsError
 
 app = typer.Typer(
@@ -14,12 +16,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(run.app)
+app.add_typer(setup.app)
+app.add_typer(upkeep.app)
+app.add_typer(sessions.app, name="sessions")
+app.add_typer(approvals.app, name="approvals")
+app.add_typer(db.app, name="db")
 app.add_typer(lab.app, name="lab")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"bots {version('workflow-bots')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
     try:
         app(prog_name="bots")
     except BotsError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        say(f"Error: {error}", err=True)
         sys.exit(1)

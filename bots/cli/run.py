@@ -6,35 +6,31 @@ from typing import Annotated
 
 import typer
 
+from bots.cli.common import Database, ModelSpec, Target, say
 from bots.settings import Settings, read_settings
 from bots.targets import load
 
 app = typer.Typer()
-
-Target = Annotated[
-    str | None,
-    typer.Argument(
-        help="file.py:name, module:name, or a shipped bot. Default: `bot` in bots.toml, else lab.",
-        show_default=False,
-    ),
-]
-ModelSpec = Annotated[str | None, typer.Option(help="gemini:NAME, openai:NAME or form.")]
 
 
 @app.command()
 def serve(
     target: Target = None,
     model: ModelSpec = None,
-    database: Annotated[str | None, typer.Option(help="A file or a postgresql:// URL.")] = None,
+    database: Database = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on.")] = None,
     port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None,
 ) -> None:
     """Serve a bot on Telegram, Slack and the web page."""
     from bots import serve
+    from bots.misspelt import misspelt
 
     flags = {"bot": target, "model": model, "database": database, "host": host, "port": port}
     settings = read_settings(Settings, "", **flags)
-    asyncio.run(serve.serve(load(settings.bot), settings))
+    bot = load(settings.bot)
+    for problem in misspelt():
+        say(f"Warning: {problem}", err=True)
+    asyncio.run(serve.serve(bot, settings))
 
 
 @app.command()

@@ -1,0 +1,131 @@
+"""`bots sessions`."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from bots.cli.common import (
+    AsJson,
+    Database,
+    clock,
+    in_office,
+    print_json,
+    print_result,
+    print_table,
+    say,
+)
+from core.errors import ConfigError
+
+app = typer.Typer(help="Read, cancel, export and erase sessions.", no_args_is_help=True)
+
+Id = Annotated[str, typer.Argument(help="From `bots sessions list`. A unique beginning will do.")]
+Status = Literal["running", "waiting", "completed", "failed", "cancelled", "expired", "stuck"]
+
+_MOST = 10**9
+_UNSHOWN = ("text", "tokens", "seconds", "call")
+
+
+@app.command("list")
+def list_sessions(
+    status: Annotated[
+        Status | None, typer.Option(help="Only these. Stuck means overdue for five minutes.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=_MOST, help="How many to show.")] = 50,
+    offset: Annotated[int, typer.Option(min=0, max=_MOST, help="How many to skip.")] = 0,
+    as_json: AsJson = False,
+    database: Database = None,
+) -> None:
+    """List sessions, the most recently active first."""
+    found = in_office(
+        database, lambda office: office.reports.sessions(status or "", limit + 1, offset)
+    )
+    page = found[:limit]
+    if as_json:
+        print_json(page)
+    elif page:
+        print_table(
+            ("ID", "BOT", "CHANNEL", "STATUS", "UPDATED (UTC)"),
+            ((s["id"], s["bot"], s["channel"], s["status"], clock(s["updated"])) for s in page),
+        )
+    else:
+        say("No sessions.")
+    if len(found) > limit:
+        say(f"There are more: add --offset {offset + limit}, or raise --limit.", err=True)
+
+
+@app.command()
+def show(id: Id, as_json: AsJson = False, database: Database = None) -> None:
+    """Show a session and all that happened in it."""
+    session = in_office(database, lambda office: office.session(id))
+    if as_json:
+        return print_json(session)
+    say("Session {id} of {bot} on {channel}: {status}\n".format(**session))
+    events = [
+        (clock(event["time"]), event["kind"], event.get("author", ""), _account(event))
+        for event in session["events"]
+    ]
+    unread = [("", "unread", "user", text) for text in session["unread"]]
+    return print_table(("TIME (UTC)", "KIND", "AUTHOR", "WHAT"), [*events, *unread])
+
+
+@app.command()
+def cancel(id: Id, as_json: AsJson = False, database: Database = None) -> None:
+    """End a session's run or handoff, void its open requests, and tell the person."""
+    result = in_office(database, lambda office: office.cancel(id))
+    print_result(result, f"Cancelled {result['id']}.", as_json)
+
+
+@app.command()
+def export(
+    id: Id,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file, for you alone to read.")
+    ] = None,
+    _json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+    database: Database = None,
+) -> None:
+    """Print, as JSON, this session and the person's others in the same chat."""
+    sessions = in_office(database, lambda office: office.conversation(id))
+    if output is None:
+        return print_json(sessions)
+    try:
+        with open(output, "x", encoding="utf-8", opener=lambda *a: os.open(*a, 0o600)) as file:
+            json.dump(sessions, file, indent=2, ensure_ascii=False)
+    except OSError as error:
+        raise ConfigError(f"Cannot write {output}: {error.strerror}. Give another path.") from None
+    return say(f"Wrote {len(sessions)} session(s) to {output}.")
+
+
+@app.command()
+def erase(
+    id: Id,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: AsJson = False,
+    database: Database = None,
+) -> None:
+    """Erase this session and the person's others in the same chat, for good.
+
+    The run is cancelled and its cards are blanked. The audit trail stays.
+    """
+    session = in_office(database, lambda office: office.session(id))
+    what = f"{session['id']} and the person's other sessions in that chat"
+    if not yes:
+        typer.confirm(f"Erase {what}, for good?", abort=True, err=True)
+    result = in_office(database, lambda office: office.erase(session))
+    print_result(result, f"Erased {what}.", as_json)
+
+
+def _account(event: dict[str, Any]) -> str:
+    """An event's words, then a line with its other parts."""
+    data = event.get("data", {})
+    parts = {key: event.get(key) for key in ("output", "route", "state")} | data
+    words = event.get("message") or data.get("text")
+    details = [
+        f"{key}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in parts.items()
+        if key not in _UNSHOWN and value not in (None, "", [], {}, words)
+    ]
+    return "\n".join(filter(None, [words, ", ".join(details)]))

@@ -1,0 +1,84 @@
+"""`bots audit` and `bots backup`."""
+
+import csv
+import re
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bots.cli.common import AsJson, Database, clock, in_office, print_json, print_table, say
+from bots.settings import Settings, read_settings
+from core.errors import ConfigError
+
+app = typer.Typer()
+
+_COLUMNS = ("time", "session", "request", "subject", "outcome", "actor", "reference")
+# Where a formula could begin, also for a spreadsheet that splits cells at semicolons.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-+=@－＋＝＠])")
+
+
+@app.command()
+def audit(
+    since: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S"], help="From this time on, in UTC."),
+    ] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+    database: Database = None,
+) -> None:
+    """Show who decided what, when, and for which record. It holds no names or messages."""
+    if as_json and as_csv:
+        raise typer.BadParameter("Give --json or --csv, not both.")
+    start = since.replace(tzinfo=UTC).timestamp() if since else 0
+    trail = in_office(database, lambda office: office.reports.audit(start))
+    if as_json:
+        print_json(trail)
+    elif as_csv:
+        writer = csv.writer(sys.stdout)
+        writer.writerow(_COLUMNS)
+        writer.writerows([_inert(row[column]) for column in _COLUMNS] for row in trail)
+    elif trail:
+        print_table(
+            ["TIME (UTC)", *map(str.upper, _COLUMNS[1:])],
+            ([clock(row["time"]), *(row[column] for column in _COLUMNS[1:])] for row in trail),
+        )
+    else:
+        say("Nothing has been decided.")
+
+
+@app.command()
+def backup(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A new file, or a folder for one named by the time. Default: here."),
+    ] = None,
+    as_json: AsJson = False,
+    database: Database = None,
+) -> None:
+    """Copy the SQLite database as it is at one moment, even while the server runs.
+
+    To restore: stop the server, delete bots.db-wal and bots.db-shm, and copy the file to bots.db.
+    """
+    if "://" in read_settings(Settings, database=database).database:
+        raise ConfigError(
+            'Back up PostgreSQL with: pg_dump --format=custom --file=bots.dump "$BOTS_DATABASE"'
+        )
+    path = file or Path()
+    if path.is_dir():
+        path /= f"bots-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    in_office(database, lambda office: office.backup(path))
+    size = path.stat().st_size
+    if as_json:
+        print_json({"file": str(path), "bytes": size})
+    else:
+        say(f"Wrote {path} ({size:,} bytes). It holds people's messages, so keep it private.")
+
+
+def _inert(cell: str) -> str:
+    from adapters.terminal import printable
+
+    return _FORMULA.sub("'", printable(" ".join(cell.split())))

@@ -1,0 +1,139 @@
+"""`bots doctor`: every check that can be made without posting or changing anything."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
+from typing import Literal, NamedTuple
+
+from bots import admin, channels
+from bots.assembly import Models
+from bots.misspelt import misspelt
+from bots.settings import DOTENV, BadSettings, Settings, read_settings, read_texts
+from bots.targets import load
+from core.bot import Bot
+from core.errors import BotsError, for_log
+from core.runtime.texts import merge_texts
+
+Status = Literal["ok", "warning", "failed"]
+
+
+class Finding(NamedTuple):
+    part: str
+    status: Status
+    text: str
+
+
+class _Findings(logging.Handler):
+    """A part logs a warning about an outage that a server would ride out. Here it is a failure."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.all: list[Finding] = []
+        self._part = ""
+
+    def add(self, status: Status, text: str) -> None:
+        self.all.append(Finding(self._part, status, text))
+
+    def passed(self, text: str) -> None:
+        """Note a success, unless this part has logged or alerted to the contrary."""
+        if not any(found[:2] == (self._part, "failed") for found in self.all):
+            self.add("ok", text)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.add("failed", record.getMessage())
+
+    @contextmanager
+    def checking(self, part: str) -> Iterator[None]:
+        """Whatever goes wrong inside is a finding about this part, and the checks go on."""
+        self._part = part
+        logging.getLogger("bots").addHandler(self)
+        try:
+            yield
+        except BotsError as error:
+            for problem in error.problems if isinstance(error, BadSettings) else [str(error)]:
+                self.add("failed", problem)
+        except Exception as error:
+            self.add("failed", f"The check stopped with {for_log(error)}")
+        finally:
+            logging.getLogger("bots").removeHandler(self)
+
+
+async def examine(**flags: object) -> list[Finding]:
+    found = _Findings()
+    settings = bot = None
+    with found.checking("settings"):
+        try:
+            settings = read_settings(Settings, "", **flags)
+        except BadSettings as error:
+            settings = Settings(_env_ignore_empty=True, **error.usable)
+            raise
+    if settings is None:  # a file is unreadable, so any other check would be of the wrong thing
+        return found.all
+    with found.checking("bot"):
+        bot = load(settings.bot)
+        merge_texts(bot.texts, read_texts())
+        found.passed(f"{settings.bot} loads.")
+    with found.checking("settings"):
+        _spelling_and_secrets(found)
+    for part, make in (("telegram", channels.telegram), ("slack", channels.slack)):
+        with found.checking(part):
+            if not (channel := make(settings)):
+                found.passed(f"Off. {part.upper()}_BOT_TOKEN turns it on.")
+                continue
+            for works, text in await channel.diagnose():
+                found.add("ok" if works else "failed", text)
+            if channel.staff and not channel.approvers:
+                fix = f"Set {part.upper()}_APPROVERS to name who may."
+                found.add("warning", f"Anyone in the staff's chat may approve. {fix}")
+    with found.checking("database"):
+        await _database(found, settings)
+    if bot:
+        with found.checking("model"):
+            await _models(found, settings, bot)
+        with found.checking("records"):
+            await _records(found, bot)
+    return sorted(found.all, key=lambda finding: finding.part != "settings")
+
+
+def _spelling_and_secrets(found: _Findings) -> None:
+    for problem in misspelt():
+        found.add("failed", problem)
+    found.passed("Every setting is known and valid.")
+    if DOTENV.is_file() and DOTENV.stat().st_mode & 0o007:
+        found.add("warning", f"Other users can open {DOTENV}. Run: chmod 600 {DOTENV}")
+
+
+async def _database(found: _Findings, settings: Settings) -> None:
+    if path := admin.absent_file(settings.database):
+        if path.parent.is_dir() and os.access(path.parent, os.W_OK):
+            return found.passed(f"{path} will be made by `bots serve`.")
+        fix = "Make that folder writable, or change BOTS_DATABASE."
+        return found.add("failed", f"{path} cannot be made in {path.parent}. {fix}")
+    async with admin.opened(settings) as office:
+        stuck = await office.reports.sessions("stuck", admin.EVERY)
+        found.passed(f"{office.database} opens.")
+    if stuck:
+        fix = "Start `bots serve`, or see `bots sessions list --status stuck`."
+        found.add("warning", f"{len(stuck)} session(s) have overdue work. {fix}")
+    return None
+
+
+async def _models(found: _Findings, settings: Settings, bot: Bot) -> None:
+    async with AsyncExitStack() as stack:
+        models = Models(settings)
+        stack.push_async_callback(models.close)
+        used = models.used_by(bot.root)
+        for model in used:
+            with found.checking("model"):
+                await model.probe()
+        found.passed(f"{', '.join(model.name for model in used) or 'No model'} will be used.")
+
+
+async def _records(found: _Findings, bot: Bot) -> None:
+    async def alert(text: str) -> None:
+        found.add("failed", text)
+
+    if bot.lifespan:
+        async with bot.lifespan(alert) as line:
+            found.passed(line or "The bot's lifespan opens.")

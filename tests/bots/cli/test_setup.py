@@ -1,0 +1,100 @@
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+from adapters.slack.manifest import SCOPES
+from bots.lab.settings import read_lab_settings
+from tests.bots.cli.office import command, left_waiting, read
+from tests.fakes.openai import FakeOpenAI
+from tests.fakes.slack import FakeSlack
+from tests.fakes.telegram import FakeTelegram
+from tests.served import free_port, telegram_env
+
+
+def write_env(variables):
+    Path(".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
+
+
+async def findings(status):
+    result = await command("doctor", "--json")
+    found = json.loads(result.out)
+    assert result.code == any(finding["status"] == "failed" for finding in found)
+    return "\n".join(f"{f['part']}: {f['text']}" for f in found if f["status"] == status)
+
+
+async def test_init_writes_a_careful_lab_that_passes_the_doctor():
+    assert (await command("init")).code == 0
+    assert Path(".env").stat().st_mode & 0o777 == 0o600
+    assert {".env", "*.db"} <= set(Path(".gitignore").read_text().split())
+    manifest = json.loads(Path("slack-manifest.json").read_text())
+    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES)
+    lab = read_lab_settings()
+    assert lab.require_own_contact and lab.require_date_of_birth and lab.verbatim
+    result = await command("doctor")
+    assert result.code == 0 and "Sample records" in result.out
+    assert not Path("bots.db").exists()
+
+
+async def test_init_overwrites_nothing():
+    names = [file["file"] for file in await read("init", "--starter")]
+    for name in names:
+        Path(name).write_text("mine")
+    assert not any(file["written"] for file in await read("init", "--starter"))
+    assert [Path(name).read_text() for name in names] == ["mine"] * 6
+
+
+def test_the_starter_bot_passes_its_own_tests(monkeypatch):
+    from bots.starter import write_files
+
+    write_files(starter=True)
+    monkeypatch.syspath_prepend(".")
+    tests = [test for name, test in runpy.run_path("test_my_bot.py").items() if "test_" in name]
+    del sys.modules["my_bot"]
+    assert [test() for test in tests] == [None, None]
+
+
+async def test_the_doctor_passes_a_working_setup_and_posts_nothing():
+    await left_waiting()
+    async with FakeTelegram() as telegram, FakeSlack() as slack, FakeOpenAI() as model:
+        write_env(telegram_env(telegram) | slack.env() | model.env | {"BOTS_MODEL": "openai:small"})
+        Path(".env").chmod(0o644)
+        assert await findings("failed") == ""
+        warnings = await findings("warning")
+        assert "SLACK_APPROVERS" in warnings and "chmod 600" in warnings
+        assert not slack.messages(slack.staff_channel) and not telegram.calls["getUpdates"]
+
+
+async def test_the_doctor_goes_on_after_each_failure():
+    Path("bots.toml").write_text('port = "x"\nmodle = "form"\n[slak]\n[lab]\nrecords = "gone.csv"')
+    Path("bots.db").write_text("Not a database. " * 20)
+    async with FakeTelegram() as telegram, FakeSlack() as slack, FakeOpenAI() as model:
+        slack.channels[slack.staff_channel] = False
+        wrong = {"TELEGRAM_BOT_TOKEN": "1:no", "SLACK_APROVERS": "U1", "BOTS_MODEL": "openai:no"}
+        write_env(telegram_env(telegram) | slack.env() | model.env | wrong)
+        failed = await findings("failed")
+    for expected in (
+        *("port in bots.toml", "mean model?", "mean [slack]?", "mean SLACK_APPROVERS?"),
+        *("telegram: TELEGRAM_BOT_TOKEN", "/invite", "database: ", "model: ", "gone.csv"),
+    ):
+        assert expected in failed
+    assert slack.bot_token not in failed
+
+
+async def test_an_outage_that_a_server_would_ride_out_fails_the_doctor():
+    closed = f"http://127.0.0.1:{free_port()}"
+    write_env({"BOTS_MODEL": "openai:a", "OPENAI_BASE_URL": closed, "BOTS_LAB_RECORDS": closed})
+    failed = await findings("failed")
+    assert "model: " in failed and "records: " in failed
+
+
+def test_help_imports_no_sdk():
+    code = "import sys, bots.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = {"aiohttp", "telegram", "slack_sdk", "google.genai", "openai", "asyncpg", "rich.table"}
+    assert "typer" in loaded and not heavy.intersection(loaded)
+
+
+async def test_version():
+    assert (await command("--version")).out.startswith("bots 1.")
