@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import sys
+from asyncio import FIRST_COMPLETED
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from os import PathLike, fspath
@@ -22,6 +23,7 @@ from core.runtime.inputs import LIBRARY, Address, Admin, Message
 from core.runtime.record import CONVERSATION, Conversation, conversation_id, session_id
 from core.runtime.runtime import Runtime
 from core.runtime.services import Monitor
+from core.session import Session
 
 _NEVER = 1e10
 _TIMER_SECONDS = 0.25
@@ -35,6 +37,7 @@ _NO_CHAT_LIMITS: dict[str, Any] = {
 }
 
 Stream = asyncio.Queue[Event | Exception | None]
+Begin = Callable[[Runtime, str], Awaitable[None]]
 
 
 class _Streams(Monitor):
@@ -75,7 +78,7 @@ class Runner:
         self._store = make_store(fspath(database))
         self._streams = _Streams()
         self._users = 0
-        self._opening = asyncio.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._stack = AsyncExitStack()
 
     def run(
@@ -122,6 +125,8 @@ class Runner:
     @asynccontextmanager
     async def _opened(self) -> AsyncIterator[Runtime]:
         """The runtime runs only while it is in use, so there is nothing for a caller to close."""
+        if self._loop is not asyncio.get_running_loop():  # a lock belongs to one loop
+            self._loop, self._opening = asyncio.get_running_loop(), asyncio.Lock()
         async with self._opening:
             if not self._users:
                 parts = running(
@@ -142,62 +147,64 @@ class Runner:
                 if not self._users:
                     await self._stack.aclose()
 
-    async def _stream(
-        self, address: Address, begin: Callable[[Runtime, str], Awaitable[None]]
-    ) -> AsyncGenerator[Event, None]:
+    async def _stream(self, address: Address, begin: Begin) -> AsyncGenerator[Event, None]:
         conversation = conversation_id(self._bot.root.name, address)
         stream: Stream = asyncio.Queue()
-        async with self._opened() as runtime:
-
-            async def drive() -> Conversation:
-                await begin(runtime, conversation)
-                return await runtime.paused(conversation)
-
-            self._streams.open.setdefault(conversation, []).append(stream)
-            driver = asyncio.create_task(drive())
-            driver.add_done_callback(lambda _: stream.put_nowait(None))
-            error, begun, ended = None, False, False
-            ticker = asyncio.create_task(_tick(runtime, conversation))
-            try:
-                while (item := await stream.get()) is not None:
-                    begun = True
-                    if isinstance(item, Exception):
-                        error = item
-                    else:
-                        ended = item.kind in ("completed", "error") or (
-                            ended and item.kind != "user"
-                        )
-                        yield item
-            finally:
-                ticker.cancel()
-                self._streams.open[conversation].remove(stream)
-                if not self._streams.open[conversation]:
-                    del self._streams.open[conversation]
-                if driver.cancel():
-                    await self._cancel(runtime, conversation, begun)
-            session = driver.result().session
+        self._streams.open.setdefault(conversation, []).append(stream)
+        left: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        driver = asyncio.create_task(self._drive(conversation, begin, left))
+        driver.add_done_callback(lambda _: stream.put_nowait(None))
+        error, ended = None, False
+        try:
+            while (item := await stream.get()) is not None:
+                if isinstance(item, Exception):
+                    error = item
+                else:
+                    ended = item.kind in ("completed", "error") or (ended and item.kind != "user")
+                    yield item
+        finally:
+            self._streams.open[conversation].remove(stream)
+            if not self._streams.open[conversation]:
+                del self._streams.open[conversation]
+            left.set_result(None)
+            await asyncio.wait([driver])
+        session = driver.result()
         if error:
             raise error
         if not ended:
             yield Event(kind="paused" if session.progress else "completed", run=session.runs)
 
-    async def _cancel(self, runtime: Runtime, conversation: str, begun: bool) -> None:
+    async def _drive(self, conversation: str, begin: Begin, left: asyncio.Future[None]) -> Session:
+        """Run until a pause, or until the reader has `left`.
+
+        A task holds the runtime open, and not the generator, because a reader may abandon that
+        unclosed. The loop's shutdown cancels tasks while it can still close a database.
+        """
+        async with self._opened() as runtime:
+            await begin(runtime, conversation)
+            paused = asyncio.create_task(runtime.paused(conversation))
+            try:
+                while True:
+                    awaited: list[asyncio.Future[Any]] = [paused] if left.done() else [paused, left]
+                    await asyncio.wait(awaited, timeout=_TIMER_SECONDS, return_when=FIRST_COMPLETED)
+                    if paused.done():
+                        return paused.result().session
+                    if left.done() and await self._cancel(runtime, conversation):
+                        return Session()
+                    # This fires its timers. A sweep would resume sessions that nobody is reading.
+                    runtime.attend(conversation)
+            finally:
+                paused.cancel()
+
+    async def _cancel(self, runtime: Runtime, conversation: str) -> bool:
+        """Cancel the run if it is at work, and say whether it was."""
         session = (await self._record(conversation)).session
-        retrying = session.progress and session.progress.wake_at is not None
-        if session.status == "running" or retrying or not begun:
-            target = session_id(conversation, session.number)
-            await runtime.order(conversation, Admin(action="cancel", target=target))
-            await runtime.settled(conversation)
-
-
-async def _tick(runtime: Runtime, conversation: str) -> None:
-    """Fire one conversation's timers, so that a branch's retry does not wait for its siblings.
-
-    The runtime's own sweep would also resume sessions whose events nobody is reading.
-    """
-    while True:
-        await asyncio.sleep(_TIMER_SECONDS)
-        runtime.attend(conversation)
+        if session.status != "running" and not (session.progress and session.progress.wake_at):
+            return False
+        target = session_id(conversation, session.number)
+        await runtime.order(conversation, Admin(action="cancel", target=target))
+        await runtime.settled(conversation)
+        return True
 
 
 def _address(user: str, session: str) -> Address:

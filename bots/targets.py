@@ -33,7 +33,7 @@ def as_bot(given: object) -> Bot:
     if isinstance(given, Node):
         return Bot(given)
     raise ConfigError(
-        f"A bot must be an Agent, a Workflow, a composite or a Bot, not a {type(given).__name__}."
+        f"A bot must be an Agent, a Workflow, a composite or a Bot, not {type(given).__name__}."
     )
 
 

@@ -11,9 +11,10 @@ from typing import Any, Self
 
 from adapters.stores import make_store
 from bots.assembly import Models, running
-from bots.settings import Settings
+from bots.settings import Settings, suggest
 from bots.targets import as_bot
 from core.bot import Bot
+from core.errors import ConfigError
 from core.events import Event
 from core.model import Model
 from core.nodes.base import Node
@@ -124,6 +125,8 @@ class Chat:
         self.events: list[Event] = []
         self.errors: list[BaseException] = []
         self.state: dict[str, Any] = {}
+        for key in settings.keys() - Settings.model_fields.keys():
+            raise ConfigError(f"Chat has no setting {key!r}.{suggest(key, Settings.model_fields)}")
         self._bot = as_bot(bot)
         self._settings = Settings(**settings, model=model if isinstance(model, str) else None)
         self._models = _OneModel(self._settings, model if isinstance(model, Model) else None)

@@ -1,0 +1,44 @@
+"""The guide's code runs, and the guide leaves no public name out."""
+
+import re
+import sys
+from types import ModuleType
+from typing import get_args
+
+import pytest
+
+import bots
+import bots.testing
+from core.events import Kind
+from tests.core.parts import talk
+from tests.served import ROOT
+
+PATH = ROOT / "docs" / "writing-bots.md"
+GUIDE = PATH.read_text()
+BLOCKS = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+QUOTED = " ".join(re.findall(r"`([^`\n]+)`", GUIDE))
+
+
+@pytest.mark.parametrize(
+    "name", re.findall(r"^async def (test_\w+)", "".join(BLOCKS), re.MULTILINE)
+)
+async def test_the_guides_code_runs(name, monkeypatch):
+    guide = ModuleType("guide")
+    monkeypatch.setitem(sys.modules, "guide", guide)
+    for block in BLOCKS:
+        exec(block, vars(guide))
+    await getattr(guide, name)()
+
+
+async def test_every_public_name_is_documented():
+    members = []
+    await talk(bots.FunctionNode(lambda ctx: members.extend(dir(ctx)), name="look"))
+    members = [f"ctx.{name}" for name in members if not name.startswith("_")]
+    names = [*bots.__all__, *bots.testing.__all__, *members, *get_args(Kind)]
+    assert [name for name in names if not re.search(rf"\b{name}\b", QUOTED)] == []
+
+
+def test_every_link_leads_to_a_file():
+    links = re.findall(r"\]\(([^)#]+)\)", GUIDE)
+    assert links
+    assert [link for link in links if not (PATH.parent / link).exists()] == []

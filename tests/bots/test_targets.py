@@ -1,0 +1,86 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bots import ConfigError
+from bots.targets import load
+from tests.served import ROOT
+
+BOT = "from bots import Agent\nbot = Agent(name='mine')\n"
+
+
+@pytest.fixture(autouse=True)
+def forget_imports(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    for name, module in list(sys.modules.items()):
+        if str(tmp_path) in str(Path(getattr(module, "__file__", None) or "/").resolve()):
+            del sys.modules[name]
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("target", "files"),
+    [
+        ("rooms.py", {"rooms.py": BOT}),
+        ("rooms", {"rooms.py": BOT}),
+        ("a:b/my-bot.py:bot", {"a:b/my-bot.py": BOT}),
+        ("rooms.py:make", {"rooms.py": f"{BOT}def make(): return bot"}),
+        ("hotel.rooms:bot", {"hotel/__init__.py": "", "hotel/rooms.py": BOT}),
+        ("hotel/rooms.py", {"hotel/rooms.py": "from beds import bot", "hotel/beds.py": BOT}),
+        ("research", {"research.py": BOT}),
+        ("test", {"test.py": BOT}),
+        ("bots.py", {"bots.py": BOT}),
+        ("rooms.py", {"rooms.py": BOT, "core.py": "raise SystemExit"}),
+    ],
+)
+def test_a_bot_is_found_by_file_or_module(target, files):
+    write(files)
+    assert load(target).root.name == "mine"
+
+
+def test_a_file_named_like_a_library_does_not_replace_it():
+    write({"tabnanny.py": BOT})
+    load("tabnanny.py")
+    assert hasattr(__import__("tabnanny"), "check")
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "message"),
+    [
+        ("rooms.py", {}, "There is no file rooms.py"),
+        ("reserch", {}, "Did you mean research?"),
+        ("rooms.py:other", {"rooms.py": BOT}, "has no 'other'. Name the bot, as in rooms.py:bot"),
+        ("rooms.py", {"rooms.py": "bot = 3"}, "a composite or a Bot, not int"),
+        ("rooms.py", {"rooms.py": "\n1 / 0"}, "rooms.py, line 2: ZeroDivisionError"),
+        ("rooms.py", {"rooms.py": "\ndef ("}, "line 2"),
+        ("rooms", {"rooms.py": "import absent_thing"}, "No module named 'absent_thing'"),
+        ("rooms.py", {"rooms.py": "import core", "core.py": ""}, "core.py cannot be imported"),
+        (
+            "rooms.py",
+            {"rooms.py": "from adapters.x import y", "adapters/__init__.py": ""},
+            "Rename yours, for instance to my_adapters",
+        ),
+        ("core", {"core.py": BOT}, "bots has a package named 'core' too"),
+    ],
+)
+def test_a_target_that_cannot_be_loaded_says_why(target, files, message):
+    write(files)
+    with pytest.raises(ConfigError) as refused:
+        load(target)
+    assert message in str(refused.value)
+
+
+def test_a_script_beside_its_own_core_module_is_told_to_rename_it():
+    write({"core.py": "", "script.py": "import bots"})
+    done = subprocess.run(
+        [sys.executable, "script.py"], capture_output=True, text=True, env={"PYTHONPATH": str(ROOT)}
+    )
+    assert "core.py hides the package 'core' that bots needs. Rename your core." in done.stderr

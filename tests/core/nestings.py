@@ -1,0 +1,318 @@
+"""Random bots, each with a plain recursive account of what it should do.
+
+A maker returns a function that builds its node, and one that predicts a visit: given the input, it
+notes the messages and tool runs in a `Record`, and returns the output and whether a loop is left.
+"""
+
+import json
+import random
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field
+
+from bots import (
+    Agent,
+    ConditionalAgent,
+    Event,
+    FunctionNode,
+    FunctionTool,
+    Join,
+    LlmConditionalAgent,
+    LoopAgent,
+    Map,
+    ParallelAgent,
+    Retry,
+    SequentialAgent,
+    Workflow,
+    exit_loop,
+)
+from bots.testing import call, finish
+
+LEAVES = ("function", "question", "flaky", "gated", "agent", "task", "leaver")
+BRANCHES = ("sequence", "loop", "parallel", "map", "rule", "router", "chain", "join", "cycle")
+
+
+@dataclass
+class Record:
+    messages: list = field(default_factory=list)
+    tools: list = field(default_factory=list)
+    state: dict = field(default_factory=dict)
+    tries: Counter = field(default_factory=Counter)
+
+
+def digest(value):
+    return zlib.crc32(json.dumps(value, sort_keys=True).encode())
+
+
+def outcomes(turn):
+    return "+".join(result.response.get("output", "denied") for result in turn.results)
+
+
+class Nesting:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.kinds = []
+        self.scripts = {}
+        self.denied = set()
+        self.build, self.predict = self._node(3, BRANCHES, leaves=())
+
+    def _node(self, depth, branches, leaves=LEAVES):
+        kind = self.random.choice(leaves + branches if depth else leaves)
+        self.kinds.append(kind)
+        name = f"n{len(self.kinds)}"
+        if kind == "map":  # a cycle counts its laps in the state, which items would share
+            branches = tuple(other for other in branches if other != "cycle")
+        maker = getattr(self, f"_{kind}")
+        build, predict = maker(name, lambda: self._node(depth - 1, branches))
+        if self.random.random() > 0.2:
+            return build, predict
+
+        def with_callbacks(record):
+            return SequentialAgent(
+                name=f"{name}_around",
+                sub_agents=[build(record)],
+                before_callback=lambda ctx: record.tools.append(f"{name} before"),
+                after_callback=lambda ctx: f"{name} after",
+            )
+
+        def predict_callbacks(value, record):
+            record.tools.append(f"{name} before")
+            output, leaving = predict(value, record)
+            record.messages.append(f"{name} after")
+            return output, leaving and record.tries["loops"] > 0
+
+        return with_callbacks, predict_callbacks
+
+    def _tool(self, name, gated):
+        """A tool's builder, and a function that predicts one call's outcome."""
+        if gated and self.random.random() < 0.3:
+            self.denied.add(name)
+
+        def build(record):
+            async def run():
+                record.tools.append(name)
+                return name
+
+            return FunctionTool(run, name=name, require_confirmation=gated)
+
+        def predict(record):
+            if name in self.denied:
+                return "denied"
+            record.tools.append(name)
+            return name
+
+        return build, predict
+
+    def _function(self, name, _):
+        def run(node_input):
+            return Event(message=f"{name} ran", output=digest(node_input), state={name: 1})
+
+        def predict(value, record):
+            record.messages.append(f"{name} ran")
+            record.state[name] = 1
+            return digest(value), False
+
+        return lambda _: FunctionNode(run, name=name), predict
+
+    def _question(self, name, _):
+        async def run(ctx, node_input):
+            yield Event(message=f"{name} began")
+            yield [digest(node_input), ctx.ask(f"{name} asks"), ctx.ask(f"{name} offers", bool)]
+
+        def predict(value, record):
+            record.messages += [f"{name} began", f"{name} asks"]
+            return [digest(value), f"re {name}", True], False
+
+        return lambda _: FunctionNode(run, name=name), predict
+
+    def _flaky(self, name, _):
+        def build(record):
+            async def run(node_input):
+                record.tries[name] += 1
+                if record.tries[name] % 2:
+                    raise ConnectionError
+                return digest(node_input)
+
+            return FunctionNode(run, name=name, retry=Retry(attempts=20))
+
+        return build, lambda value, _: (digest(value), False)
+
+    def _gated(self, name, _):
+        tool, outcome = self._tool(f"{name}_gated", True)
+
+        def build(record):
+            yes = FunctionNode(lambda node_input: node_input, name="yes")
+            no = FunctionNode(lambda: "denied", name="no")
+            routes = {"approved": yes, "denied": no}
+            return Workflow(name=name, edges=[("START", tool(record), routes)])
+
+        return build, lambda _, record: (outcome(record), False)
+
+    def _agent(self, name, _):
+        tools = [self._tool(f"{name}_free", False), self._tool(f"{name}_gated", True)]
+
+        def reply(request):
+            if request.history[-1].results:
+                return f"{name} got {outcomes(request.history[-1])}"
+            return call(f"{name}_free"), call(f"{name}_gated")
+
+        def predict(_, record):
+            text = f"{name} got {'+'.join(outcome(record) for _, outcome in tools)}"
+            record.messages.append(text)
+            record.state[name] = text
+            return text, False
+
+        def build(record):
+            return Agent(name=name, tools=[tool(record) for tool, _ in tools], output_key=name)
+
+        self.scripts[name] = reply
+        return build, predict
+
+    def _task(self, name, _):
+        tool, outcome = self._tool(f"{name}_gated", True)
+
+        def reply(request):
+            last = request.history[-1]
+            if last.results:
+                return finish(result=outcomes(last))
+            return call(f"{name}_gated") if last.text == f"re {name}" else f"{name} asks"
+
+        def predict(_, record):
+            record.messages.append(f"{name} asks")
+            return outcome(record), False
+
+        self.scripts[name] = reply
+        return lambda record: Agent(name=name, mode="task", tools=[tool(record)]), predict
+
+    def _leaver(self, name, _):
+        self.scripts[name] = lambda _: call("exit_loop")
+        return (
+            lambda _: Agent(name=name, tools=[exit_loop]),
+            lambda _, record: (None, record.tries["loops"] > 0),
+        )
+
+    def _sequence(self, name, child):
+        builds, predicts = zip(child(), child(), child(), strict=True)
+        return (
+            lambda record: SequentialAgent(name=name, sub_agents=[b(record) for b in builds]),
+            lambda value, record: _in_turn(predicts, value, record),
+        )
+
+    def _loop(self, name, child):
+        builds, predicts = zip(child(), child(), strict=True)
+
+        def build(record):
+            return LoopAgent(name=name, sub_agents=[b(record) for b in builds], max_iterations=2)
+
+        def predict(value, record):
+            record.tries["loops"] += 1
+            output, _ = _in_turn(predicts * 2, value, record)
+            record.tries["loops"] -= 1
+            return output, False
+
+        return build, predict
+
+    def _parallel(self, name, child):
+        builds, predicts = zip(child(), child(), strict=True)
+        return (
+            lambda record: ParallelAgent(name=name, sub_agents=[b(record) for b in builds]),
+            lambda value, record: _side_by_side(builds, predicts, value, record),
+        )
+
+    def _join(self, name, child):
+        builds, predicts = zip(child(), child(), strict=True)
+
+        def build(record):
+            return Workflow(name=name, edges=[("START", [b(record) for b in builds], Join("j"))])
+
+        def predict(value, record):
+            output, leaving = _side_by_side(builds, predicts, value, record)
+            return None if leaving else output, leaving
+
+        return build, predict
+
+    def _map(self, name, child):
+        (inner, each), concurrency = child(), self.random.choice([1, 2])
+
+        def build(record):
+            split = FunctionNode(lambda node_input: [node_input, name], name="split")
+            mapped = Map(name="each", node=inner(record), concurrency=concurrency)
+            return Workflow(name=name, edges=[("START", split, mapped)])
+
+        def predict(value, record):
+            outputs, leaving = zip(each(value, record), each(name, record), strict=True)
+            return list(outputs), any(leaving)
+
+        return build, predict
+
+    def _rule(self, name, child):
+        (yes, if_odd), (no, if_even) = child(), child()
+
+        def build(record):
+            return ConditionalAgent(
+                name=name,
+                condition=lambda ctx: digest(ctx.input) % 2,
+                if_agent=yes(record),
+                else_agent=no(record),
+            )
+
+        return build, lambda value, record: (if_odd if digest(value) % 2 else if_even)(
+            value, record
+        )
+
+    def _router(self, name, child):
+        inner, predict = child()
+
+        def build(record):
+            routes = {"this": inner(record), "that": Agent(name="unscripted")}
+            return LlmConditionalAgent(name=name, instruction="Pick.", routes=routes)
+
+        self.scripts[name] = lambda _: "This."
+        return build, predict
+
+    def _chain(self, name, child):
+        (first, before), (second, after) = child(), child()
+
+        def predict(value, record):
+            value, leaving = before(value, record)
+            return (None, True) if leaving else after(value, record)
+
+        return lambda r: Workflow(name=name, edges=[("START", first(r), second(r))]), predict
+
+    def _cycle(self, name, child):
+        inner, body = child()
+
+        async def lap(ctx, node_input):
+            ctx.state[name] = not ctx.state.get(name)
+            return Event(output=node_input, route=ctx.state[name])
+
+        def build(record):
+            node, end = inner(record), FunctionNode(lambda node_input: node_input, name="end")
+            return Workflow(name=name, edges=[("START", node, lap, {True: node, False: end})])
+
+        def predict(value, record):
+            while True:
+                value, leaving = body(value, record)
+                if leaving:
+                    return None, True
+                record.state[name] = not record.state.get(name)
+                if not record.state[name]:
+                    return value, False
+
+        return build, predict
+
+
+def _in_turn(predicts, value, record):
+    last = None
+    for predict in predicts:
+        output, leaving = predict(value if last is None else last, record)
+        last = last if output is None else output
+        if leaving:
+            return last, True
+    return last, False
+
+
+def _side_by_side(builds, predicts, value, record):
+    outputs, leaving = zip(*(predict(value, record) for predict in predicts), strict=True)
+    names = [build(Record()).name for build in builds]
+    return dict(zip(names, outputs, strict=True)), any(leaving)
