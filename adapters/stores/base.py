@@ -71,6 +71,10 @@ class SqlStore(ABC):
     @abstractmethod
     async def leads(self, job: str) -> bool: ...
 
+    async def scrub(self) -> bool:
+        """Clear erased text out of any log that we control. False if a reader is in the way."""
+        return True
+
     async def receive(self, rows: Sequence[InboxRow]) -> None:
         await self._writes.submit(rows)
 

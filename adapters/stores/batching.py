@@ -4,10 +4,16 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
+from core.errors import StoreError
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MAX_BATCH = 500
+
+
+class Rejected(StoreError):
+    """The database is well, and refused something in this batch."""
 
 
 class Batcher(Generic[Item, Outcome]):
@@ -41,11 +47,13 @@ class Batcher(Generic[Item, Outcome]):
         try:
             outcomes = await self._handle([item for item, _ in batch])
         except Exception as error:
-            if len(batch) > 1:  # one bad item must not fail its neighbours
+            # One bad item must not fail its neighbours. In an outage, though, trying them one
+            # by one would only multiply the wait.
+            if isinstance(error, Rejected) and len(batch) > 1:
                 for entry in batch:
                     await self._settle([entry])
                 return
-            outcomes = [error]
+            outcomes = [error] * len(batch)
         for (_, future), outcome in zip(batch, outcomes, strict=True):
             if future.done():
                 continue

@@ -13,15 +13,24 @@ import sqlite3
 import time
 import uuid
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
 from adapters.stores.base import SqlStore, fill_claims
-from adapters.stores.statements import Write, migrations, queries, rows_by_statement
-from core.errors import ConfigError, Fenced, StoreError
+from adapters.stores.batching import Rejected
+from adapters.stores.statements import (
+    Write,
+    fence,
+    migrations,
+    queries,
+    released,
+    rows_by_statement,
+)
+from core.errors import ConfigError, StoreError
 from core.runtime.channel import Pace
 from core.runtime.store import Checkpoint, Claim
 
@@ -145,37 +154,35 @@ class SqliteStore(SqlStore):
                 rows = await self._db.execute_fetchall(self._sql[name], arguments)
                 if self._db.in_transaction:
                     await self._db.commit()
-            except sqlite3.Error as error:
+            except (sqlite3.Error, OverflowError, UnicodeError) as error:
                 raise await self._rolled_back(error) from error
         return list(rows)
 
     async def _write(self, writes: Sequence[Write]) -> Sequence[Exception | None]:
         async with self._turn:
-            outcomes = [self._fence(write) for write in writes]
-            valid = [write for write, fenced in zip(writes, outcomes, strict=True) if not fenced]
+            outcomes, valid = fence(writes, self._epochs)
             try:
                 for name, rows in rows_by_statement(valid):
                     await self._db.executemany(self._sql[name], rows)
                 await self._db.commit()
             except Exception as error:
                 raise await self._rolled_back(error) from error
-            checkpoints = [write for write in valid if isinstance(write, Checkpoint)]
-            for checkpoint in checkpoints:
-                if checkpoint.release:
-                    await self.release(checkpoint.conversation, checkpoint.epoch)
-            if any(checkpoint.erase_through for checkpoint in checkpoints):
+            for conversation, epoch in released(valid):
+                await self.release(conversation, epoch)
+            if any(isinstance(write, Checkpoint) and write.erase_through for write in valid):
                 await self._scrub()
         return outcomes
-
-    def _fence(self, write: Write) -> Fenced | None:
-        if isinstance(write, Checkpoint) and self._epochs.get(write.conversation) != write.epoch:
-            return Fenced(f"The claim on {write.conversation} is no longer held.")
-        return None
 
     async def _rolled_back(self, error: Exception) -> StoreError:
         if self._db.in_transaction:
             await self._db.rollback()
-        return StoreError(f"SQLite failed with {getattr(error, 'sqlite_errorname', 'bad data')}.")
+        kind = StoreError if isinstance(error, sqlite3.OperationalError) else Rejected
+        return kind(f"SQLite failed with {getattr(error, 'sqlite_errorname', 'bad data')}.")
+
+    async def scrub(self) -> bool:
+        async with self._turn:
+            await self._scrub()
+        return not self._scrub_due
 
     async def _scrub(self) -> None:
         """Empty the WAL, where deleted text lingers. While a reader holds it, try again later."""
@@ -208,6 +215,26 @@ class SqliteStore(SqlStore):
 
     async def leads(self, job: str) -> bool:
         return True
+
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Callable[[str], AsyncIterator[Sequence[Any]]]]:
+        """Gives a function that reads a whole table, and all of them as of one moment."""
+
+        async def rows(table: str) -> AsyncIterator[Sequence[Any]]:
+            try:
+                cursor = await self._db.execute(f"SELECT * FROM {table}")
+                while chunk := await cursor.fetchmany(1000):
+                    for row in chunk:
+                        yield row
+            except sqlite3.Error as error:
+                raise await self._rolled_back(error) from error
+
+        async with self._turn:
+            await self._db.execute("BEGIN")
+            try:
+                yield rows
+            finally:
+                await self._db.rollback()
 
     async def backup(self, destination: Path) -> None:
         """Write a consistent copy to a new file, while a server may be writing."""

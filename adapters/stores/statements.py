@@ -1,10 +1,11 @@
 """The SQL files, and the statements that a batch of changes comes to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
+from core.errors import Fenced
 from core.runtime.store import Checkpoint, InboxRow
 
 Write = Checkpoint | Sequence[InboxRow]
@@ -25,6 +26,24 @@ def migrations(dialect: str) -> list[str]:
     """The script that leads to each schema version, from 1. A released one never changes."""
     scripts = [file for file in (_SQL / dialect).iterdir() if file.name[0].isdigit()]
     return [file.read_text() for file in sorted(scripts, key=lambda file: file.name)]
+
+
+def fence(
+    writes: Sequence[Write], epochs: Mapping[str, int]
+) -> tuple[list[Fenced | None], list[Write]]:
+    """Each write's outcome, given the epochs of the claims held, and the writes that may go on."""
+    outcomes = [
+        Fenced(f"The claim on {write.conversation} is no longer held.")
+        if isinstance(write, Checkpoint) and epochs.get(write.conversation) != write.epoch
+        else None
+        for write in writes
+    ]
+    return outcomes, [write for write, fenced in zip(writes, outcomes, strict=True) if not fenced]
+
+
+def released(writes: Sequence[Write]) -> list[tuple[str, int]]:
+    """The conversation and epoch of each claim that these writes end."""
+    return [(w.conversation, w.epoch) for w in writes if isinstance(w, Checkpoint) and w.release]
 
 
 def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[Any]]]]:
@@ -48,7 +67,7 @@ def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[
         rows["end_session"] += write.ended
         rows["append_event"] += [(id, *event) for event in write.events]
         rows["link"] += [(id, *link) for link in write.links]
-        rows["audit"] += write.audit
+        rows["audit"] += [[_storable(value) for value in row] for row in write.audit]
         for number, body in write.outbox.items():
             if body is None:
                 rows["drop_letter"].append((id, number))
@@ -58,3 +77,8 @@ def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[
             for name in names[-3:]:
                 rows[name].append((id, write.erase_through))
     return [(name, batch) for name, batch in rows.items() if batch]
+
+
+def _storable(value: object) -> object:
+    """PostgreSQL's text cannot hold NUL. JSON escapes it, but an audit row is not JSON."""
+    return value.replace("\0", "\ufffd") if isinstance(value, str) else value

@@ -1,0 +1,244 @@
+"""The PostgreSQL store, which any number of servers can share.
+
+A claim is a row that names a replica and an epoch. A commit locks that row and checks the epoch,
+so an owner that has been replaced changes nothing, however late it wakes. The driver's own error
+texts can quote the URL or a row, so only their types are ever passed on.
+"""
+
+import asyncio
+import re
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import asyncpg
+
+from adapters.stores.base import SqlStore, fill_claims
+from adapters.stores.batching import Rejected
+from adapters.stores.replica import SILENCE_SECONDS, Replica
+from adapters.stores.statements import (
+    Write,
+    fence,
+    migrations,
+    queries,
+    released,
+    rows_by_statement,
+)
+from core.errors import BotsError, ConfigError, StoreError
+from core.runtime.channel import Pace
+from core.runtime.store import Checkpoint, Claim
+
+if TYPE_CHECKING:
+    from asyncpg.pool import PoolConnectionProxy
+
+OLDEST_SERVER = 14  # the first with idle_session_timeout
+POOL_SIZE = 5
+CONNECT_SECONDS = 5
+PATIENCE_SECONDS = 15
+"""The longest that any one operation takes, from asking for a connection to its last reply."""
+SETTINGS = {
+    "application_name": "bots replica",
+    "idle_in_transaction_session_timeout": f"{SILENCE_SECONDS}s",
+    "statement_timeout": f"{PATIENCE_SECONDS}s",
+    "default_transaction_isolation": "read committed",
+    "jit": "off",
+}
+URL = re.compile(r"\w+://(?:[^@/?#]*@)?(?P<place>[^@?#]*)(?:\?[^@#]*)?")
+ADVICE: tuple[tuple[type[Exception], str], ...] = (
+    (
+        asyncpg.InvalidAuthorizationSpecificationError,
+        "Check the user, the password and pg_hba.conf",
+    ),
+    (asyncpg.InvalidCatalogNameError, "Create that database first"),
+    (asyncpg.InsufficientPrivilegeError, "Make the user in BOTS_DATABASE the database's owner"),
+    (ValueError, "Write BOTS_DATABASE as postgresql://user:password@host:5432/database"),
+    (Exception, "Check that it is running, and that BOTS_DATABASE is right"),
+)
+BAD_BATCH = (
+    asyncpg.DataError,
+    asyncpg.IntegrityConstraintViolationError,
+    asyncpg.ProgramLimitExceededError,
+    asyncpg.DeadlockDetectedError,
+    ValueError,
+)
+
+
+class PostgresStore(SqlStore):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        if not (parts := URL.fullmatch(url)):  # or part of a password could pass for a host
+            raise ConfigError(
+                "The PostgreSQL URL cannot be read. In the user and the password, write "
+                "@ as %40, / as %2F, ? as %3F and # as %23."
+            )
+        self.description = f"PostgreSQL, {parts['place']}"
+        self._url = url
+        self._sql = queries("postgres")
+        self._pool: asyncpg.Pool | None = None
+        self._replica = Replica(self._connect, self._sql)
+
+    async def _connect(self, settings: dict[str, str] = SETTINGS) -> "asyncpg.Connection":
+        return await asyncpg.connect(self._url, timeout=CONNECT_SECONDS, server_settings=settings)
+
+    @asynccontextmanager
+    async def _maintenance(self) -> "AsyncIterator[asyncpg.Connection]":
+        """A transaction that may take long, on a connection of its own, with a person waiting."""
+        connection = None
+        try:
+            connection = await self._connect(
+                SETTINGS | {"application_name": "bots", "statement_timeout": "0"}
+            )
+            await connection.execute("BEGIN; SET LOCAL lock_timeout = '60s'", timeout=10)
+            yield connection
+            await connection.execute("COMMIT")
+        except BotsError:
+            raise
+        except Exception as error:
+            advice = next(text for kind, text in ADVICE if isinstance(error, kind))
+            raise ConfigError(
+                f"{self.description} cannot be used ({type(error).__name__}). {advice}."
+            ) from None
+        finally:
+            if connection:
+                connection.terminate()
+
+    async def _open(self) -> None:
+        scripts = migrations("postgres")
+        async with self._maintenance() as connection:
+            await connection.execute(self._sql["lock_schema"])
+            for version in range(await self._version(connection, len(scripts)), len(scripts)):
+                await connection.execute(scripts[version])
+                await connection.execute("UPDATE bots_schema SET version = $1", version + 1)
+        self._replica = Replica(self._connect, self._sql)
+        self._pool = await asyncpg.create_pool(
+            self._url,
+            min_size=0,
+            max_size=POOL_SIZE,
+            reset=_leave_as_is,
+            timeout=CONNECT_SECONDS,
+            server_settings=SETTINGS,
+        )
+
+    async def _version(self, connection: "asyncpg.Connection", newest: int) -> int:
+        [(schema, encoding, tables)] = await connection.fetch(self._sql["survey"])
+        ours = "bots_schema" in tables
+        version: int = await connection.fetchval("SELECT version FROM bots_schema") if ours else 0
+        if connection.get_server_version().major < OLDEST_SERVER:
+            problem = f"is too old. Upgrade it to version {OLDEST_SERVER} or later"
+        elif encoding != "UTF8":
+            problem = f"is encoded in {encoding}. Make a database with `createdb -E UTF8`"
+        elif schema is None:
+            problem = "has no schema on its search_path. Create one that this user owns"
+        elif tables and not ours:
+            problem = (
+                "holds another program's tables, so it was left alone. Use an empty database, "
+                "or name an empty schema by adding ?search_path=NAME to BOTS_DATABASE"
+            )
+        elif version > newest:
+            problem = (
+                f"was written by a newer release of bots (schema {version}; this one knows "
+                f"{newest}). Upgrade bots, or restore a backup from before the upgrade"
+            )
+        else:
+            return version
+        raise ConfigError(f"{self.description} {problem}.")
+
+    async def _close(self) -> None:
+        pool, self._pool = self._pool, None
+        try:
+            await self._replica.stop()
+        finally:
+            if pool:
+                pool.terminate()
+
+    @asynccontextmanager
+    async def _connection(self) -> "AsyncIterator[PoolConnectionProxy]":
+        if self._pool is None:
+            raise StoreError("The database is closed.")
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS), self._pool.acquire() as connection:
+                try:
+                    yield connection
+                except BaseException:
+                    # This rolls back without waiting for a server that may never answer.
+                    with suppress(asyncpg.InterfaceError):  # it has gone already
+                        connection.terminate()
+                    raise
+        except Exception as error:
+            kind = Rejected if isinstance(error, BAD_BATCH) else StoreError
+            raise kind(f"PostgreSQL failed with {type(error).__name__}.") from None
+
+    async def _fetch(self, name: str, *arguments: Any) -> Sequence[Sequence[Any]]:
+        async with self._connection() as connection:
+            return [tuple(row) for row in await connection.fetch(self._sql[name], *arguments)]
+
+    async def _write(self, writes: Sequence[Write]) -> Sequence[Exception | None]:
+        me, epochs = self._replica.id, {}
+        owned = [write.conversation for write in writes if isinstance(write, Checkpoint)]
+        async with self._connection() as connection:
+            if owned:  # inputs alone are one statement, which is its own transaction
+                await connection.execute("BEGIN")
+                held = await connection.fetch(self._sql["fence"], owned, me)
+                epochs = {row["conversation"]: row["epoch"] for row in held}
+            outcomes, valid = fence(writes, epochs)
+            for name, rows in rows_by_statement(valid):
+                if name == "receive":
+                    await connection.execute(self._sql[name], *zip(*rows, strict=True), me)
+                else:
+                    await connection.executemany(self._sql[name], rows)
+            if ended := released(valid):
+                await connection.executemany(self._sql["release"], ended)
+            if owned:
+                await connection.execute("COMMIT")
+        return outcomes
+
+    async def _claim(self, conversations: Sequence[str]) -> Sequence[Claim | None]:
+        replica = self._replica
+        if not replica.present:  # anyone could take what it claimed
+            raise StoreError("This server has no connection to PostgreSQL.")
+        won = await self._fetch("claim", conversations, replica.id, replica.may_take_over)
+        claims = {id: Claim(epoch) for id, epoch in won}
+        if claims:
+            fill_claims(claims, await self._fetch("load", list(claims)))
+        return [claims.get(id) for id in conversations]
+
+    async def serve(self, on_input: Callable[[str], None]) -> None:
+        try:
+            await self._replica.start(on_input)
+        except Exception as error:
+            raise StoreError(f"PostgreSQL failed with {type(error).__name__}.") from None
+
+    async def release(self, conversation: str, epoch: int) -> None:
+        await self._fetch("release", conversation, epoch)
+
+    async def due(self, prefix: str, now: float, limit: int) -> list[tuple[str, bool]]:
+        rows = await self._fetch("due", prefix, now, limit, self._replica.id)
+        return [(id, bool(mail)) for id, mail in rows]
+
+    async def pace(self, pace: Pace) -> float:
+        [(booked,)] = await self._fetch("pace", pace.key, pace.interval)
+        return max(0.0, float(booked) - pace.burst * pace.interval)
+
+    async def leads(self, job: str) -> bool:
+        return await self._replica.leads(job)
+
+    async def fill(self, tables: Mapping[str, AsyncIterable[Sequence[Any]]]) -> dict[str, int]:
+        """Load these tables, which must be empty, in one transaction. Counts each one's rows."""
+        counts = {}
+        async with self._maintenance() as connection:
+            await connection.execute(f"LOCK {', '.join(tables)} IN EXCLUSIVE MODE")
+            for table in tables:
+                if await connection.fetchval(f"SELECT EXISTS (SELECT FROM {table})"):
+                    raise ConfigError(
+                        f"{self.description} is not empty, so nothing was copied. "
+                        "Copy to a new database."
+                    )
+            for table, rows in tables.items():
+                status = await connection.copy_records_to_table(table, records=rows)
+                counts[table] = int(status.removeprefix("COPY "))
+            await connection.execute(self._sql["resume_inbox"])
+        return counts
+
+
+async def _leave_as_is(connection: object) -> None:
+    """Pooled connections keep no state, so resetting them would waste a round trip."""

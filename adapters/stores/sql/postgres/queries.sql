@@ -1,0 +1,104 @@
+-- A replica holds its advisory lock exclusively, so pg_try_advisory_xact_lock_shared(replica) is
+-- true just when that replica is gone.
+
+-- name: lock_schema
+SELECT pg_advisory_xact_lock(hashtextextended('bots schema ' || current_schema(), 0));
+
+-- name: survey
+SELECT current_schema(), current_setting('server_encoding'),
+    array(SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema());
+
+-- name: lead
+SELECT pg_try_advisory_lock(hashtextextended('bots job ' || current_schema() || $1, 0));
+
+-- name: heartbeat
+-- Also ends the transactions of replicas that froze in the middle of a statement, where none of
+-- PostgreSQL's timeouts reaches.
+SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+WHERE application_name = 'bots replica' AND datname = current_database() AND usename = current_user
+    AND wait_event_type = 'Client' AND xact_start < now() - make_interval(secs => $1)
+    AND query_start < now() - make_interval(secs => $1);
+
+-- name: receive
+-- Takes a column in each array. Keys go in sorted, so two replicas given the same ones cannot
+-- deadlock. Then each owner other than replica $5 is told.
+WITH given AS (
+    SELECT DISTINCT ON (key) *
+    FROM unnest($1::text[], $2::text[], $3::float8[], $4::text[])
+        WITH ORDINALITY AS given (key, conversation, at, body, place)
+    ORDER BY key, place
+), fresh AS (
+    INSERT INTO seen SELECT key, at FROM given ORDER BY key ON CONFLICT DO NOTHING RETURNING key
+), stored AS (
+    INSERT INTO inbox (key, conversation, at, body)
+    SELECT key, conversation, at, body FROM given JOIN fresh USING (key) ORDER BY place
+    ON CONFLICT DO NOTHING RETURNING conversation
+)
+SELECT pg_notify('bots_' || replica, conversation) FROM claims
+WHERE conversation IN (SELECT conversation FROM stored) AND replica != $5;
+
+-- name: claim
+-- Replica $2 may always claim its own again, so a lost reply strands nothing. It takes a dead
+-- replica's only if $3.
+WITH taken AS (
+    UPDATE claims SET replica = $2, epoch = DEFAULT
+    WHERE conversation IN (
+        SELECT conversation FROM claims
+        WHERE conversation = ANY($1)
+            AND (replica = $2 OR $3 AND pg_try_advisory_xact_lock_shared(replica))
+        FOR UPDATE SKIP LOCKED
+    )
+    RETURNING conversation, epoch
+), made AS (
+    INSERT INTO claims (conversation, replica)
+    SELECT id, $2 FROM unnest($1::text[]) AS id
+    WHERE NOT EXISTS (SELECT FROM claims WHERE conversation = id) ORDER BY id
+    ON CONFLICT DO NOTHING RETURNING conversation, epoch
+)
+SELECT * FROM taken UNION ALL SELECT * FROM made;
+
+-- name: load
+-- Runs after `claim` and apart from it, so that it sees the last owner's last commit.
+SELECT id, 'record', 0, record, NULL, NULL::float8 FROM conversations WHERE id = ANY($1)
+UNION ALL
+SELECT id, 'event', position, body, NULL, NULL FROM conversations AS c JOIN events AS e
+    ON e.conversation = id AND e.session = c.session AND position >= window_start
+WHERE id = ANY($1)
+UNION ALL
+SELECT conversation, 'input', number, body, key, at FROM inbox WHERE conversation = ANY($1)
+UNION ALL
+SELECT conversation, 'letter', number, body, NULL, NULL FROM outbox WHERE conversation = ANY($1);
+
+-- name: fence
+-- The row locks keep the claims where they are until the transaction ends.
+SELECT conversation, epoch FROM claims WHERE conversation = ANY($1) AND replica = $2
+ORDER BY conversation FOR UPDATE;
+
+-- name: release
+DELETE FROM claims WHERE conversation = $1 AND epoch = $2;
+
+-- name: due
+-- Leaves out the claims of live replicas other than $4. Any other claim is due, so none lingers.
+SELECT id, max(mail) FROM (
+    SELECT conversation AS id, 1 AS mail FROM inbox
+    UNION ALL
+    SELECT id, 0 FROM conversations WHERE due <= $2
+    UNION ALL
+    SELECT conversation, 0 FROM claims
+) AS found LEFT JOIN claims ON conversation = id
+WHERE substr(id, 1, 4) = $1
+    AND (replica IS NULL OR replica = $4 OR pg_try_advisory_xact_lock_shared(replica))
+GROUP BY id ORDER BY max(mail) DESC LIMIT $3;
+
+-- name: pace
+-- Gives the seconds from now until the end of the slot that it books.
+INSERT INTO paces VALUES ($1, date_part('epoch', now()) + $2)
+ON CONFLICT (key) DO UPDATE SET slot = greatest(paces.slot + $2, excluded.slot)
+RETURNING slot - date_part('epoch', clock_timestamp());
+
+-- name: forget_keys
+WITH spent AS (DELETE FROM paces WHERE slot < date_part('epoch', now()))
+DELETE FROM seen WHERE at < $1;
+
+-- name: resume_inbox
+SELECT setval(pg_get_serial_sequence('inbox', 'number'), max(number)) FROM inbox;

@@ -1,0 +1,36 @@
+"""`bots db`: commands for the database as a whole."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def db() -> None:
+    """Work with the database."""
+
+
+@app.command()
+def copy(
+    source: Annotated[Path, typer.Argument(help="A SQLite file that no server is using.")],
+    target: Annotated[
+        str | None,
+        typer.Argument(
+            help="The postgresql:// URL of an empty database. Default: BOTS_DATABASE.",
+            show_default=False,
+        ),
+    ] = None,
+) -> None:
+    """Copy a SQLite file to PostgreSQL, with its open requests and unsent messages."""
+    from adapters.stores import make_store
+    from adapters.stores.copying import copy_database
+    from bots.settings import Settings, read_settings
+
+    store = make_store(read_settings(Settings, database=target).database)
+    for table, rows in asyncio.run(copy_database(source, store)).items():
+        print(f"{table:<15}{rows:>11,}")
+    print(f"Copied to {store.description}. Serve that from now on, and {source} no more.")

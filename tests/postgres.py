@@ -1,0 +1,114 @@
+"""A real PostgreSQL in a temporary folder, on loopback.
+
+A test module or a conftest imports the fixtures `postgres` (the server, shared by all tests) and
+`postgres_url` (an empty database). Scripts use `with Postgres() as server`.
+"""
+
+import itertools
+import os
+import pwd
+import secrets
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.served import free_port
+
+
+def binaries():
+    """The folder that has PostgreSQL's programs, or None."""
+    if found := shutil.which("initdb"):
+        return Path(found).resolve().parent
+    installed = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    newest = max(installed, key=lambda path: float(path.parts[-3]), default=None)
+    return newest and newest.parent
+
+
+class Postgres:
+    def __init__(self, *, durable=False):
+        """Without `durable`, commits survive the server's crash but not the machine's."""
+        self.port = free_port()
+        self.password = secrets.token_hex(8)
+        self._durable = durable
+        self._names = (f"bots{number}" for number in itertools.count(1))
+        self._user = {}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            nobody = pwd.getpwnam("nobody")
+            self._user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="bots-postgres-"))
+        self.data = self.folder / "data"
+        try:
+            if self._user:
+                os.chown(self.folder, self._user["user"], self._user["group"])
+            (self.folder / "password").write_text(self.password)
+            (self.folder / "password").chmod(0o644)
+            flags = "-U bots -A password --pwfile password -E UTF8 --no-locale --no-sync"
+            self._run("initdb", *flags.split(), self.data)
+            with (self.data / "postgresql.conf").open("a") as settings:
+                settings.write(
+                    f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
+                    f"unix_socket_directories = ''\nfsync = {self._durable}\n"
+                )
+            self.start()
+        except BaseException:
+            shutil.rmtree(self.folder)
+            raise
+        return self
+
+    def __exit__(self, *_):
+        try:
+            if (self.data / "postmaster.pid").exists():
+                self.stop()
+        finally:
+            shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log")
+
+    def stop(self, mode="immediate"):
+        """As in a crash, unless `mode` is "fast"."""
+        self._run("pg_ctl", "stop", "-w", "-D", self.data, "-m", mode)
+
+    def url(self, database):
+        return f"postgresql://bots:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self, options=""):
+        name = next(self._names)
+        self.sql(self.url("postgres"), f"CREATE DATABASE {name} {options}")
+        return self.url(name)
+
+    def sql(self, url, statement):
+        """Run a statement, and return what it printed."""
+        return self._run("psql", "-XAtc", statement, url).strip()
+
+    def _run(self, program, *arguments):
+        done = subprocess.run(
+            [binaries() / program, *arguments],
+            cwd=self.folder,
+            env={"LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            **self._user,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not binaries():
+        missing = pytest.fail if os.environ.get("BOTS_TEST_NO_SKIPS") else pytest.skip
+        missing("PostgreSQL is not installed: initdb is not on PATH or in /usr/lib/postgresql")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
