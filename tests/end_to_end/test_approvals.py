@@ -166,6 +166,9 @@ async def test_a_handoff_relays_both_ways_until_it_is_handed_back(site):
     await person.says("hello <!channel> @someone")
     relayed = await platform.staff.sees("They wrote: hello <!channel> @someone")
     assert platform.is_under(relayed, card) and platform.live_parts(relayed) == []
+    # A reply counts once its message's id is stored, which it is before the next one is sent.
+    await person.says("are you there?")
+    await platform.staff.sees("They wrote: are you there?")
     await platform.nurse.replies(relayed, "How can *I* help?")
     await person.sees("Staff: How can *I* help?")
 

@@ -114,3 +114,12 @@ async def test_groups_are_ignored_unless_the_bot_opts_in(site):
     await person.asks("hello", "You said")
     await person.asks("hello again", "You said")
     assert room.texts == []
+
+
+@scenario("telegram", alone=True)
+async def test_an_emergency_overtakes_the_cards_that_wait_for_a_rate_limit(site):
+    *others, last = (site.platform.person() for _ in range(20))
+    await asyncio.gather(*(other.commands("human", "asked our staff") for other in others))
+    await last.commands("human", "asked our staff")
+    await last.says("chest pain")
+    assert "Possible emergency" in (await site.platform.staff.sees(f"user {last.user}")).text

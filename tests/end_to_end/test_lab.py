@@ -91,6 +91,8 @@ async def test_a_request_is_bound_to_the_patient_on_its_card(site):
     await patient.asks(SEAN, "I have your message")
     await approve(site, patient, "Jane D.", "Lipid Panel")
     assert not patient.count("Thyroid")
+    if "GEMINI_API_KEY" not in site.server.env:  # With no model to read it, it begins a check-in.
+        await approve(site, patient, "Seán O.", "Thyroid Panel")
 
 
 @scenario("gemini", alone=True)
