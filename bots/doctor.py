@@ -30,7 +30,7 @@ class _Findings(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.all: list[Finding] = []
-        self._part = ""
+        self._part = self._fix = ""
 
     def add(self, status: Status, text: str) -> None:
         self.all.append(Finding(self._part, status, text))
@@ -41,12 +41,12 @@ class _Findings(logging.Handler):
             self.add("ok", text)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.add("failed", record.getMessage())
+        self.add("failed", f"{record.getMessage()} {self._fix}".strip())
 
     @contextmanager
-    def checking(self, part: str) -> Iterator[None]:
+    def checking(self, part: str, outage_fix: str = "") -> Iterator[None]:
         """Whatever goes wrong inside is a finding about this part, and the checks go on."""
-        self._part = part
+        self._part, self._fix = part, outage_fix
         logging.getLogger("bots").addHandler(self)
         try:
             yield
@@ -125,7 +125,7 @@ async def _models(found: _Findings, settings: Settings, bot: Bot) -> None:
         stack.push_async_callback(models.close)
         used = models.used_by(bot.root)
         for model in used:
-            with found.checking("model"):
+            with found.checking("model", "Check the network, any base URL, and the quota."):
                 await model.probe()
         found.passed(f"{', '.join(model.name for model in used) or 'No model'} will be used.")
 

@@ -37,8 +37,8 @@ def _tables() -> Iterator[str]:
 
 
 def _variables() -> Iterator[str]:
-    schemas = (LabSettings, *TABLES.values())
-    settings = {variable for schema in schemas for variable in variables(schema).values()}
+    tables = TABLES | {"lab": LabSettings}
+    settings = {variable for schema in tables.values() for variable in variables(schema).values()}
     known = {*settings, *_SDKS}
     filed = read_dotenv()
     for name in sorted({*filed, *os.environ}):

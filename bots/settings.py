@@ -125,8 +125,15 @@ def read_toml() -> dict[str, Any]:
         return tomllib.loads(TOML.read_text("utf-8-sig"))
     except FileNotFoundError:
         return {}
-    except (tomllib.TOMLDecodeError, UnicodeError, OSError) as error:
-        raise ConfigError(f"{TOML} cannot be read: {error}. It must be TOML, in UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"{TOML} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise ConfigError(f"{TOML} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(
+            f'{TOML} is not valid TOML: {error}. Write key = "text" with straight quotes, and '
+            "retype a pasted line, which may hold no-break spaces."
+        ) from None
 
 
 def read_texts() -> dict[str, Any]:
@@ -155,10 +162,12 @@ def read_dotenv() -> dict[str, str]:
         raise ConfigError(f"{DOTENV} is not UTF-8 text. Save it again as UTF-8.")
     found = {}
     for key, value, (written, line), error in parse_stream(io.StringIO(text)):
-        if error or (key and value is None):
+        if error or (key and (value is None or value.startswith(tuple("“”‘’„")))):
             line += written[: len(written) - len(written.lstrip())].count("\n")
             # The line is not quoted, since it may hold a token.
-            raise ConfigError(f"{DOTENV}, line {line}: write NAME=value, and close any quotes.")
+            raise ConfigError(
+                f"{DOTENV}, line {line}: write NAME=value, with straight quotes if any."
+            )
         if key and value:
             found[key] = value
     return found
@@ -167,7 +176,12 @@ def read_dotenv() -> dict[str, str]:
 def load_dotenv() -> None:
     """Put `.env` under the real environment, where the SDKs read their own variables too."""
     taken = _set_variables()
-    os.environ.update({k: v for k, v in read_dotenv().items() if k.upper() not in taken})
+    try:
+        os.environ.update({k: v for k, v in read_dotenv().items() if k.upper() not in taken})
+    except UnicodeError:
+        raise ConfigError(
+            f"This locale cannot hold the text of {DOTENV}. Set LC_ALL=C.UTF-8."
+        ) from None
 
 
 def _set_variables() -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -92,7 +93,7 @@ def export(
     if output is None:
         return print_json(sessions)
     try:
-        with open(output, "x", encoding="utf-8", opener=lambda *a: os.open(*a, 0o600)) as file:
+        with open(output, "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
             json.dump(sessions, file, indent=2, ensure_ascii=False)
     except OSError as error:
         raise ConfigError(f"Cannot write {output}: {error.strerror}. Give another path.") from None

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from importlib.resources import files
 
 from adapters.slack.manifest import manifest
@@ -30,7 +31,7 @@ def _template(*names: str) -> str:
 def _create(name: str, text: str) -> bool:
     mode = 0o600 if name == ".env" else 0o666
     try:
-        with open(name, "x", encoding="utf-8", opener=lambda *a: os.open(*a, mode)) as file:
+        with open(name, "x", encoding="utf-8", opener=partial(os.open, mode=mode)) as file:
             file.write(text)
     except FileExistsError:
         return False

@@ -48,10 +48,11 @@ async def test_nothing_is_left_while_the_server_runs(how):
             result = await served(chat, "sessions", "erase", await first("sessions"), "--yes")
             assert result.code == 0, result.err
         else:
-            await chat.advance(2 * 86400)
-            await chat.advance(27 * 86400)
+            for _ in range(2):  # the open request expires, and then that of the held message
+                await chat.advance(3600)
+            await chat.advance(29 * 86400)
             assert MARK in on_disk()
-            await chat.advance(4 * 86400)
+            await chat.advance(2 * 86400)
         await assert_gone(chat)
 
 

@@ -63,6 +63,8 @@ def test_numbers_serve_as_ids_and_phrases_keep_their_spaces():
         ("", "# tokens\n\n\nSLACK_BOT_TOKEN: hunter2", ".env, line 4"),
         ("", 'SLACK_BOT_TOKEN="hunter2', ".env, line 1"),
         ("", "hunter2", ".env, line 1"),
+        ("", "BOTS_DATABASE=“my.db”", "straight quotes"),
+        ("port =\xa01", "", "no-break spaces"),
         ("", "BOTS_PORT=1".encode("utf-16"), "UTF-8"),
         ("", "BOTS_PORT=1".encode("utf-16-le"), "UTF-8"),
     ],

@@ -3,9 +3,11 @@ import json
 
 from adapters.stores import make_store
 from bots import admin
+from bots.testing import Chat
 from core.runtime.inputs import Place, Press
 from core.runtime.runtime import inbox_row
 from tests.bots.cli.office import NAME, command, desk, first, gated, left_waiting, read, served
+from tests.postgres import postgres, postgres_url  # noqa: F401
 from tests.waiting import until
 
 
@@ -94,3 +96,16 @@ async def test_a_handoff_or_an_unknown_id_is_refused():
     for id, why in [(await first("approvals"), "handoff"), ("", "6 char"), ("z" * 12, "no open")]:
         result = await command("approvals", "approve", id)
         assert result.code == 1 and why in result.err
+
+
+async def test_on_postgresql_orders_work_with_a_server_and_without(request, monkeypatch):
+    url = request.getfixturevalue("postgres_url")
+    monkeypatch.setenv("BOTS_DATABASE", url)
+    async with Chat(gated(), database=url) as chat:
+        await chat.say(NAME)
+        id = await first("approvals")
+        assert (await served(chat, "approvals", "approve", id)).out == f"Approved {id}.\n"
+        assert chat.messages[-1] == f"Released {NAME}"
+    assert not (await read("sessions", "erase", await first("sessions"), "--yes"))["by_server"]
+    assert await read("sessions", "list") == []
+    assert [row["outcome"] for row in await read("audit")] == ["approve", "erased"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from adapters.slack.manifest import SCOPES
 from bots.lab.settings import read_lab_settings
+from bots.starter import write_files
 from tests.bots.cli.office import command, left_waiting, read
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack
@@ -46,8 +47,6 @@ async def test_init_overwrites_nothing():
 
 
 def test_the_starter_bot_passes_its_own_tests(monkeypatch):
-    from bots.starter import write_files
-
     write_files(starter=True)
     monkeypatch.syspath_prepend(".")
     tests = [test for name, test in runpy.run_path("test_my_bot.py").items() if "test_" in name]
