@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from core.errors import RunError
+from core.events import Event
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no space marks where a name ends.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u1100-\u11ff"
@@ -19,6 +20,8 @@ def stored(value: Any, what: str) -> Any:
     """A copy of `value` as it would come back from the store, so a restart changes nothing."""
     if value is None:
         return None
+    if isinstance(value, Event):
+        raise RunError(f"{what} is an Event, which only a function node gives. Use a plain value.")
     try:
         return from_json(to_json(value, inf_nan_mode="null", by_alias=True))
     except (PydanticSerializationError, ValueError) as error:

@@ -18,8 +18,11 @@ class Briefing:
         self._whole = mode == "chat" or include_history or in_composite
 
     def _visible(self) -> list[Event]:
-        run = self._visit.run
-        events = history.on_branch(run.events, self._visit.forks)
+        run, path = self._visit.run, self._visit.path
+        events = run.events
+        if not (self._whole or self._task):  # cheaply, as each item of a long Map comes here
+            events = [e for e in events if e.path == path or e.kind in ("user", "node")]
+        events = history.on_branch(events, self._visit.forks)
         return events if self._whole else [event for event in events if event.run == run.number]
 
     def _mine(self, event: Event) -> bool:

@@ -4,7 +4,16 @@ import asyncio
 
 import pytest
 
-from bots import Agent, FunctionNode, FunctionTool, LoopAgent, Retry, SequentialAgent
+from bots import (
+    Agent,
+    Event,
+    FunctionNode,
+    FunctionTool,
+    LoopAgent,
+    Retry,
+    RunError,
+    SequentialAgent,
+)
 from bots.testing import Chat, ScriptedModel, call, finish
 from tests.core.parts import echo, fails, flow, of_kind, output, responses, says, talk
 
@@ -71,6 +80,11 @@ async def test_a_raising_callback_fails_its_node(when):
     (error,) = of_kind(chat, "error")
     assert (error.author, error.data["type"]) == ("echo", "ZeroDivisionError")
     assert "next" not in chat.messages
+
+
+async def test_an_event_from_a_callback_is_refused_and_never_sent_as_json():
+    with pytest.raises(RunError, match="a callback of echo returned is an Event"):
+        await talk(FunctionNode(echo, after_callback=lambda ctx: Event(message="Bye.")))
 
 
 async def test_a_callback_can_leave_the_loop():

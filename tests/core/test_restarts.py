@@ -11,7 +11,7 @@ from bots.testing import Chat, ScriptedModel
 from tests.core.nestings import BRANCHES, LEAVES, Nesting, Record
 from tests.core.parts import of_kind, output
 
-SEEDS = range(45)
+SEEDS = range(60)
 CONCURRENT = {"parallel", "join", "map"}
 
 
