@@ -1,0 +1,1 @@
+"""Measurements beside the peers: `python -m tests.benchmarks`. See docs/benchmarks.md."""

@@ -1,0 +1,120 @@
+"""What a run measures, at what sizes, and the target that each figure is held to."""
+
+from dataclasses import dataclass, field
+
+SIDES = {"bots": "bots", "langgraph": "LangGraph", "adk": "ADK"}
+
+
+def measurements(quick, seeds):
+    """By name: a case of `one.py`, and the settings of each variant. Variants take turns."""
+
+    def size(full, small):
+        return small if quick else full
+
+    def throughput(at_once, *conversations):
+        return "throughput", {
+            side: {"side": side, "at_once": at_once, "conversations": count}
+            for side, count in zip(SIDES, conversations, strict=True)
+        }
+
+    waiting = {"turns": size(200, 20), "idle_seconds": size(2, 1), "seeds": seeds}
+    cpu = {"conversations": size(6, 1)}
+    return {
+        "one": throughput(1, size(300, 20), size(50, 5), size(20, 3)),
+        "hundred": throughput(size(100, 10), size(1500, 100), size(100, 10), size(100, 10)),
+        "chat": ("chat", {side: {"side": side, "turns": size(1000, 60)} for side in SIDES}),
+        "waiting": (
+            "waiting",
+            {
+                "few": waiting | {"sessions": 1000},
+                "many": waiting | {"sessions": size(100_000, 3000)},
+            },
+        ),
+        "cpu": ("cpu", {side: cpu | {"side": side} for side in ("bots", "adk")}),
+        "latency": ("latency", {"bots": {"messages": size(250, 25)}}),
+        "branches": ("branches", {"bots": {"turns": size(3, 1)}}),
+        "start": ("start", {one: {"what": one, "times": 1} for one in ("import", "help", "adk")}),
+        "postgres": (
+            "replicas",
+            {count: {"count": count, "conversations": size(400, 30)} for count in (1, 2)},
+        ),
+    }
+
+
+@dataclass
+class Row:
+    """`value` must be at least, or at most, `limit`. `rule` words that, with a place for it."""
+
+    label: str
+    figures: dict[str, float]
+    unit: str = ""
+    value: float | None = None
+    rule: str = ""
+    limit: float = 0
+    charted: str = field(default="", kw_only=True)
+    """Which way is better, for a row that goes in the chart."""
+
+    @property
+    def met(self):
+        return self.value >= self.limit if self.rule.startswith("≥") else self.value <= self.limit
+
+
+def rows(name, medians):
+    """The table's rows for one measurement, from the median of each figure of each variant."""
+
+    def of(figure):
+        return {variant: figures[figure] for variant, figures in medians.items()}
+
+    def capped(label, figure, unit, limit, **options):
+        figures = of(figure)
+        return Row(label, figures, unit, figures["bots"], f"≤ {{}}{unit}", limit, **options)
+
+    def against_few(what, figure, unit):
+        few, many = of(figure).values()
+        label = f"{what} with 100,000 sessions waiting"
+        return Row(label, {"bots": many}, unit, many / few, "≤ {}× that with 1,000", 1.2)
+
+    match name:
+        case "one" | "hundred":
+            at_once, limit = (1, 3) if name == "one" else (100, 15)
+            rates = of("turns_per_second")
+            label, ratio = (
+                f"Turns a second, {at_once} at a time",
+                rates["bots"] / rates["langgraph"],
+            )
+            yield Row(label, rates, "", ratio, "≥ {}× LangGraph", limit, charted="more")
+            if name == "hundred":
+                yield capped("Disk for a finished conversation", "kb", " KB", 8, charted="less")
+        case "chat":
+            yield Row("Turn 100 of a chat", of("early_ms"), " ms")
+            yield capped("Turn 1000 against turn 100", "slowdown", "×", 1.3)
+            yield capped("Disk added by turns 551–1000 against 101–550", "disk_growth", "×", 1.1)
+        case "waiting":
+            few, many = of("megabytes").values()
+            label = "Memory with 100,000 sessions waiting"
+            yield Row(label, {"bots": many}, " MB", many - few, "≤ {} MB over 1,000", 20)
+            yield against_few("Start-up", "start_up", " s")
+            yield against_few("A turn", "turn_ms", " ms")
+            idle = medians["many"]["idle_percent"]
+            yield Row(
+                "Idle CPU with 100,000 waiting", {"bots": idle}, "%", idle, "≤ {}% of a core", 1
+            )
+        case "cpu":
+            spent = of("ms")
+            label, ratio = "CPU a turn, whole process", spent["bots"] / spent["adk"]
+            yield Row(label, spent, " ms", ratio, "≤ {}× ADK", 1 / 3, charted="less")
+        case "latency":
+            yield capped("p99 to a reply against a 1 s model, at 25 a second", "p99", "×", 1.1)
+        case "branches":
+            yield capped("Eight parallel branches against the slowest", "ratio", "×", 1.1)
+        case "start":
+            seconds = of("seconds")
+            for what, label in (("import", "`import bots`"), ("help", "`bots --help`")):
+                both = {"bots": seconds[what], "adk": seconds["adk"]}
+                yield Row(
+                    label, both, " s", both["bots"] / both["adk"], "≤ {}× importing ADK", 0.25
+                )
+        case "postgres":
+            for count, rate in of("turns_per_second").items():
+                replicas = "one replica" if count == 1 else "two replicas"
+                yield Row(f"Turns a second on PostgreSQL, {replicas}", {"bots": rate})

@@ -1,0 +1,77 @@
+"""What a database full of waiting sessions costs: start-up, memory, idling and a turn."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from core.runtime.record import conversation_id
+from tests.benchmarks import on_bots, whole_process, work
+from tests.benchmarks.in_process import DATABASE
+
+INPUTS_GIVEN = (2, 3)
+"""Even-numbered patients owe their phone number, and odd ones wait for staff."""
+
+
+def conversation_of(user):
+    return conversation_id("lab", on_bots.address(user))
+
+
+async def seed(sessions):
+    """Hold the first two conversations for real, and copy their rows for everyone else."""
+    async with on_bots.opened("lab", DATABASE) as people:
+        for number, given in enumerate(INPUTS_GIVEN):
+            for text, expected in work.CONVERSATION[:given]:
+                await work.turn(people, work.user_id(number), text, expected)
+    with closing(sqlite3.connect(DATABASE)) as database, database:
+        database.executescript(
+            "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000;"
+            "CREATE TEMP TABLE copies (old_id, old_user, new_id, new_user)"
+        )
+        originals = [(conversation_of(user), user) for user in map(work.user_id, (0, 1))]
+        users = enumerate(map(work.user_id, range(2, sessions)))
+        database.executemany(
+            "INSERT INTO copies VALUES (?, ?, ?, ?)",
+            ((*originals[number % 2], conversation_of(user), user) for number, user in users),
+        )
+        for table in ("conversations", "events", "links"):
+            copy_rows(database, table)
+        database.execute(
+            "INSERT INTO seen SELECT lower(hex(randomblob(16))), at "
+            "FROM copies, (SELECT at FROM seen) WHERE copies.rowid % 2"
+        )
+        [(count,)] = database.execute("SELECT count(*) FROM conversations")
+        assert count == sessions, count
+
+
+def copy_rows(database, table):
+    def value(name, kind):
+        if name == "key":
+            return "lower(hex(randomblob(16)))"
+        renamed = f"replace(replace({name}, old_id, new_id), old_user, new_user)"
+        return renamed if kind == "TEXT" else name
+
+    columns = database.execute("SELECT name, type FROM pragma_table_info(?)", [table]).fetchall()
+    owner = "id" if table == "conversations" else "conversation"
+    database.execute(
+        f"INSERT INTO {table} SELECT {', '.join(value(*column) for column in columns)} "
+        f"FROM copies CROSS JOIN {table} ON {owner} = old_id"
+    )
+
+
+async def waiting(sessions=100_000, turns=200, idle_seconds=3, seeds="."):
+    """A seeded database is kept in the folder `seeds`, for the runs that follow."""
+    seeded = Path(seeds, f"{sessions}.db")
+    if not seeded.exists():
+        await seed(sessions)
+        shutil.move(DATABASE, seeded)
+    shutil.copy(seeded, DATABASE)
+    os.sync()  # or writing the copy back would slow the commits that are timed
+    figures = await whole_process.start_and_idle(idle_seconds)
+    # Carrying on copied sessions from all over the file also proves that they are sound.
+    numbers = range(0, sessions, sessions // turns // 2 * 2)[:turns]
+    async with on_bots.opened("lab", DATABASE) as people:
+        seconds = [await work.turn(people, work.user_id(n), *work.CONVERSATION[2]) for n in numbers]
+    return figures | {"turn_ms": median(seconds) * 1000}
