@@ -83,6 +83,7 @@ class Api:
                 "drawing": asdict(draw(self._bot.root)),
                 "samples": self._bot.samples,
                 "staff": (services.staff or self._channel).name,
+                "max_message_chars": services.policy.max_message_chars,
                 "contact_button": services.setup.texts["button_contact"],
             }
         )

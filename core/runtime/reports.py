@@ -97,6 +97,7 @@ class Reports:
             "id": request.id,
             "conversation": conversation,
             "session": session_id(conversation, record.session.number),
+            "channel": record.address.channel if record.address else None,
             "kind": request.kind,
             "tool": request.tool,
             "reference": request.reference,

@@ -64,6 +64,7 @@ function hear(news) {
 
 function route() {
   const open = location.hash.startsWith("#/operate") ? "operate" : "try";
+  if ($(open).hidden) scrollTo(0, 0);
   for (const view of ["try", "operate"]) {
     $(view).hidden = view !== open;
     $(`to-${view}`).ariaCurrent = view === open ? "page" : null;

@@ -1,6 +1,6 @@
 // Requests as cards, for staff and for the person in the chat.
 
-import { capital, facts, h, time } from "./dom.js";
+import { capital, facts, h, sync, time } from "./dom.js";
 import { post } from "./server.js";
 
 const KINDS = { unknown: "Outcome unknown", lock: "Locked" };
@@ -14,7 +14,14 @@ export function userCard(card, press) {
   return frame(card, body(card), buttons.length > 0 && h("div", { class: "actions" }, buttons));
 }
 
-export function staffCard(card) {
+/** When cards move, clicks are ignored for a moment: one meant for a card must not hit the next. */
+export function showStaffCards(parent, cards) {
+  const moved = [...parent.children].some((old, at) => cards[at] && old.id !== `card-${cards[at].id}`);
+  sync(parent, cards, staffCard);
+  if (moved) parent.animate({ pointerEvents: ["none", "none"], opacity: [0.4, 1] }, 700);
+}
+
+function staffCard(card) {
   const order = (action, more) =>
     post("orders", { conversation: card.conversation, target: card.id, action, ...more });
   const actions = h("div", { class: "actions" });
@@ -31,11 +38,12 @@ export function staffCard(card) {
     actions.append(button(b, () => (form.hidden = !form.hidden) || form.elements[0].focus()));
   }
   const tone = card.outcome ? "" : card.kind === "alert" ? "bad" : "warn";
+  const kind = h("span", { class: `pill ${tone}` }, KINDS[card.kind] ?? capital(card.kind));
   const reply = (text) => order("reply", { text });
   const thread = card.thread?.map((said) => bubble(said, "staff")).reverse();
   return frame(
     card,
-    h("header", {}, h("span", { class: `pill ${tone}` }, KINDS[card.kind] ?? capital(card.kind)), time(card.opened)),
+    h("header", {}, kind, h("span", { class: "muted" }, capital(card.channel ?? "")), time(card.opened)),
     body(thread ? { ...card, notes: [] } : card),
     thread?.length > 0 && h("div", { class: "messages" }, thread),
     thread && field(`reply-${card.id}`, "Write to them", "Reply", reply),
@@ -65,12 +73,12 @@ function body({ title, fields = [], notes = [], status, outcome }) {
   ];
 }
 
-function footer({ session, expires }) {
+function footer({ session, channel, expires }) {
   return h(
     "footer",
     { class: "muted" },
     h("span", {}, expires && ["Expires ", time(expires)]),
-    h("a", { href: `#/operate?session=${session}` }, "Timeline"),
+    channel && h("a", { href: `#/operate?session=${session}` }, "Timeline"),
   );
 }
 

@@ -18,18 +18,15 @@ export function layOut(boxes, arrows) {
   for (const arrow of arrows) thread(arrow, byId, rows);
   order(rows);
   spread(rows);
+  for (const arrow of [...arrows, ...arrows]) straighten(arrow, rows); // twice, as one makes room for another
 
   const all = rows.flat();
   const left = Math.min(...all.map((item) => item.x - item.width / 2));
   let y = 0;
   rows.forEach((row, index) => {
-    const straight = row.length === 1 && rows[index - 1]?.length === 1;
     const height = Math.max(...row.map((item) => item.height));
-    const lead = index === 0 ? 0 : straight || (index % 2 === 0 && rows[index - 1].length === 1) ? 14 : 24;
-    for (const item of row) {
-      const top = y + lead;
-      Object.assign(item, { x: item.x - left, y: top + (index % 2 ? (height - item.height) / 2 : 0), top, bottom: top + height });
-    }
+    const lead = index === 0 ? 0 : row.length + rows[index - 1].length > 2 ? 24 : 14; // bends need room
+    for (const item of row) Object.assign(item, { x: item.x - left, y: y + lead, bottom: y + lead + height });
     y += lead + height;
   });
   for (const arrow of arrows) arrow.points = trace(arrow);
@@ -64,7 +61,7 @@ function thread(arrow, byId, rows) {
   arrow.chain = [upper];
   for (let row = upper.row + 1; row < lower.row; row++) {
     const width = row === labelRow ? arrow.width : 0;
-    const point = { width, height: width && 18, ups: [], downs: [] };
+    const point = { row, width, height: width && 18, ups: [], downs: [] };
     if (width) arrow.label = point;
     (rows[row] ??= []).push(point);
     arrow.chain.push(point);
@@ -131,14 +128,29 @@ function spread(rows) {
   }
 }
 
+/** Line an arrow's waypoints up, if every row that it crosses has room at the same place. */
+function straighten({ chain }, rows) {
+  const points = chain.slice(1, -1);
+  let [least, most] = [-Infinity, Infinity];
+  for (const point of points) {
+    const row = rows[point.row];
+    const [before, after] = [-1, 1].map((side) => row[row.indexOf(point) + side]);
+    if (before) least = Math.max(least, before.x + (before.width + point.width + GAP) / 2);
+    if (after) most = Math.min(most, after.x - (after.width + point.width + GAP) / 2);
+  }
+  const x = Math.min(Math.max(points[points.length >> 1].x, least), most);
+  if (least <= most) for (const point of points) point.x = x;
+}
+
 /** An arrow's corners, from its source to its target. */
-function trace({ chain, back }) {
+function trace({ chain, back, label }) {
   const [upper, lower] = [chain[0], chain.at(-1)];
   const out = port(upper, upper.downs, chain[1]);
+  const waypoints = label || chain.length > 3 ? chain.slice(1, -1) : [];
   const points = [
     [out, upper.y + upper.height],
     [out, upper.bottom],
-    ...chain.slice(1, -1).flatMap(({ x, top, bottom }) => [[x, top], [x, bottom]]),
+    ...waypoints.flatMap(({ x, y, bottom }) => [[x, y], [x, bottom]]),
     [port(lower, lower.ups, chain.at(-2)), lower.y],
   ];
   return back ? points.reverse() : points;

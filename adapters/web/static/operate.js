@@ -1,6 +1,6 @@
 // Operate: open requests, sessions and one timeline. What is shown is all in the address.
 
-import { staffCard } from "./cards.js";
+import { showStaffCards } from "./cards.js";
 import { $, capital, h, sync, time } from "./dom.js";
 import { get } from "./server.js";
 import { eventRow, statusPill, summary } from "./timeline.js";
@@ -25,7 +25,7 @@ export async function refreshRequests() {
   const { cards, more } = await get("requests", { page });
   $("open-count").hidden = !cards.length;
   $("open-count").textContent = `${cards.length}${more || page ? "+" : ""}`;
-  sync($("request-cards"), $("operate").hidden ? [] : cards, staffCard);
+  showStaffCards($("request-cards"), $("operate").hidden ? [] : cards);
   pager($("request-pages"), "requests", page, more);
 }
 

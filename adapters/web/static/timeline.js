@@ -46,14 +46,13 @@ export function eventRow({ tree, ...event }) {
     data.tokens && `${data.tokens[0] + data.tokens[1]} tokens`,
   ];
   const title = h("b", {}, TITLES[kind] ?? capital(kind));
-  const said = ["user", "aside", "notice", "staff", "input"].includes(kind);
+  const heading = [title, h("span", { class: "muted" }, notes.filter(Boolean).join(" · ")), time(event.time, true)];
   return h(
     "li",
     { class: kind },
-    h("header", {}, title, h("span", { class: "muted" }, notes.filter(Boolean).join(" · ")), time(event.time, true)),
+    folded(heading, event),
     words && h("p", { class: "plain", dir: "auto" }, words),
     tree && h("div", { class: "prose", dir: "auto" }, prose(tree)),
-    !said && folded("Details", event),
   );
 }
 

@@ -1,6 +1,6 @@
 // Try it: the chat, its staff cards, and the workflow.
 
-import { bubble, staffCard, userCard } from "./cards.js";
+import { bubble, showStaffCards, userCard } from "./cards.js";
 import { $, capital, h, prose, sync, TONES } from "./dom.js";
 import { drawGraph, lightGraph } from "./graph.js";
 import { get, post, randomId, visitor } from "./server.js";
@@ -27,17 +27,20 @@ export function setUp(bot) {
     event.preventDefault();
     const text = $("text").value;
     $("text").value = "";
-    if (!text.trim() || (await say(text, event.submitter?.value || "message"))) return;
+    if (!text.trim()) return;
+    const taken = await say(text, event.submitter?.value || "message");
+    // Words that the bot did not get, or will not read, come back to be sent again.
+    if (taken && text.trim().length <= bot.max_message_chars) return;
     $("text").value = [text, $("text").value].filter(Boolean).join("\n");
   });
 }
 
 export async function refresh() {
-  const known = chat?.cards.map((card) => card.id);
+  const before = chat && openCards();
   chat = await get("chat", { visitor });
   if (chat.status !== "running") draft = [];
   showChat();
-  sync($("staff-cards"), chat.cards, staffCard);
+  showStaffCards($("staff-cards"), chat.cards);
   lightGraph($("graph"), chat);
   $("contact").hidden = !chat.contact;
   $("to-timeline").hidden = !chat.session;
@@ -45,9 +48,16 @@ export async function refresh() {
   $("run-status").className = `pill ${TONES[chat.status] ?? ""}`;
   $("run-status").textContent =
     { new: "Not started", waiting: WAITS[chat.waits_for] }[chat.status] ?? capital(chat.status);
-  // On a phone the staff's panel is below the fold, where a new card would go unseen.
-  const fresh = known && chat.cards.find((card) => !card.outcome && !known.includes(card.id));
-  if (fresh) $(`card-${fresh.id}`).scrollIntoView({ block: "nearest", behavior: "smooth" });
+  if (before) follow(before, openCards());
+}
+
+const openCards = () => chat.cards.filter((card) => !card.outcome).map((card) => card.id);
+
+/** A phone shows one panel at a time, so go to a new card, and back once all are decided. */
+function follow(before, now) {
+  const fresh = now.find((id) => !before.includes(id));
+  const target = fresh ? $(`card-${fresh}`) : before.length && !now.length ? $("chat") : null;
+  target?.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
 export function showDraft(tree) {
