@@ -28,11 +28,12 @@ def binaries():
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
-        """Without `durable`, commits survive the server's crash but not the machine's."""
+    """Its commits survive its own crash, though not the machine's."""
+
+    def __init__(self, parent=None):
         self.port = free_port()
         self.password = secrets.token_hex(8)
-        self._durable = durable
+        self._parent = parent
         self._names = (f"bots{number}" for number in itertools.count(1))
         self._user = {}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -40,7 +41,7 @@ class Postgres:
             self._user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="bots-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="bots-postgres-", dir=self._parent))
         self.data = self.folder / "data"
         try:
             if self._user:
@@ -52,7 +53,7 @@ class Postgres:
             with (self.data / "postgresql.conf").open("a") as settings:
                 settings.write(
                     f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
-                    f"unix_socket_directories = ''\nfsync = {self._durable}\n"
+                    "unix_socket_directories = ''\nfsync = off\n"
                 )
             self.start()
         except BaseException:
@@ -62,17 +63,21 @@ class Postgres:
 
     def __exit__(self, *_):
         try:
-            if (self.data / "postmaster.pid").exists():
+            if self.running:
                 self.stop()
         finally:
             shutil.rmtree(self.folder)
 
+    @property
+    def running(self):
+        return (self.data / "postmaster.pid").exists()
+
     def start(self):
         self._run("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log")
 
-    def stop(self, mode="immediate"):
-        """As in a crash, unless `mode` is "fast"."""
-        self._run("pg_ctl", "stop", "-w", "-D", self.data, "-m", mode)
+    def stop(self):
+        """Abruptly, so that the next start has to recover."""
+        self._run("pg_ctl", "stop", "-w", "-D", self.data, "-m", "immediate")
 
     def url(self, database):
         return f"postgresql://bots:{self.password}@127.0.0.1:{self.port}/{database}"
