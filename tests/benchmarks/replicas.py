@@ -8,7 +8,6 @@ import asyncio
 import json
 import random
 import sys
-import tempfile
 from contextlib import AsyncExitStack
 from subprocess import PIPE
 
@@ -32,9 +31,19 @@ async def replica(url):
             tasks.create_task(runtime.receive(on_bots.incoming(*json.loads(given))))
 
 
-async def replicas(count=2, at_once=100, conversations=500):
-    from tests.postgres import Postgres
+def durable_database(stack):
+    from tests.postgres import Postgres  # it brings pytest, which a replica has no use for
 
+    server = stack.enter_context(Postgres(processes.SCRATCH))
+    url = server.new_database()
+    server.sql(url, "ALTER SYSTEM SET fsync = on")
+    server.stop()
+    server.start()
+    assert server.sql(url, "SHOW fsync") == server.sql(url, "SHOW synchronous_commit") == "on"
+    return url
+
+
+async def replicas(count=2, at_once=100, conversations=500):
     people, started, choose = on_bots.People(), [], random.Random(0).choice
 
     async def give(*input):
@@ -46,9 +55,8 @@ async def replicas(count=2, at_once=100, conversations=500):
         assert await process.wait() == 0, "A replica failed."
 
     people.give, people.settle = give, lambda: asyncio.sleep(0)
-    tempfile.tempdir = processes.SCRATCH
     async with AsyncExitStack() as stack:
-        url = stack.enter_context(Postgres(durable=True)).new_database()
+        url = durable_database(stack)
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         for _ in range(count):
             process = await asyncio.create_subprocess_exec(
