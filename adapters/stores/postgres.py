@@ -36,6 +36,10 @@ POOL_SIZE = 5
 CONNECT_SECONDS = 5
 PATIENCE_SECONDS = 15
 """The longest that any one operation takes, from asking for a connection to its last reply."""
+LOCK_SECONDS = 60
+"""How long to wait for another process's migration or copy."""
+MAINTENANCE_SECONDS = 3600
+"""The longest that a migration or a copy takes."""
 SETTINGS = {
     "application_name": "bots replica",
     "idle_in_transaction_session_timeout": f"{SILENCE_SECONDS}s",
@@ -82,15 +86,17 @@ class PostgresStore(SqlStore):
 
     @asynccontextmanager
     async def _maintenance(self) -> "AsyncIterator[asyncpg.Connection]":
-        """A transaction that may take long, on a connection of its own, with a person waiting."""
+        """A transaction that may take long, on a connection of its own. One runs at a time."""
         connection = None
         try:
             connection = await self._connect(
                 SETTINGS | {"application_name": "bots", "statement_timeout": "0"}
             )
-            await connection.execute("BEGIN; SET LOCAL lock_timeout = '60s'", timeout=10)
-            yield connection
-            await connection.execute("COMMIT")
+            async with asyncio.timeout(MAINTENANCE_SECONDS):
+                await connection.execute("BEGIN", timeout=PATIENCE_SECONDS)
+                await connection.execute(self._sql["lock_schema"], timeout=LOCK_SECONDS)
+                yield connection
+                await connection.execute("COMMIT")
         except BotsError:
             raise
         except Exception as error:
@@ -105,7 +111,6 @@ class PostgresStore(SqlStore):
     async def _open(self) -> None:
         scripts = migrations("postgres")
         async with self._maintenance() as connection:
-            await connection.execute(self._sql["lock_schema"])
             for version in range(await self._version(connection, len(scripts)), len(scripts)):
                 await connection.execute(scripts[version])
                 await connection.execute("UPDATE bots_schema SET version = $1", version + 1)

@@ -40,9 +40,9 @@ def run(name, plan, judge):
         **{f"Telegram {fault}": n for fault, n in sorted(world.telegram.injected.items())},
     }
     for label, number in figures.items():
-        print(f"  {label:<50}{number:>7,}")
+        print(f"  {label:<54}{number:>7,}")
     for label, offenders in campaign.offenders.items():
-        print(f"  {label:<50}{len(offenders):>7,}", *(f"{one!s:.50}" for one in offenders[:2]))
+        print(f"  {label:<54}{len(offenders):>7,}", *(f"{one!s:.50}" for one in offenders[:2]))
     for number, samples in enumerate(zip(*campaign.samples, strict=True)):
         for field in samples[0]._fields:
             print(f"  server {number}, {field}:", *(getattr(one, field) for one in samples))

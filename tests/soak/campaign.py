@@ -21,8 +21,9 @@ from tests.soak.tally import tally, unfinished
 from tests.soak.world import APPROVERS, World
 
 SEND_FAULTS = {"429": 0.01, "500": 0.01, "drop": 0.005, "hang": 0.002}
-BACKLOG = 120
-"""With more messages than this unanswered, the storm waits a little for the servers."""
+BACKLOG = 16
+"""After a kill, the storm waits a little until fewer messages than this are unanswered. Otherwise
+the same steps would meet three crashes running, and the runtime would rightly give them up."""
 CALM_ROUNDS = 6
 
 
@@ -115,11 +116,11 @@ class Campaign:
                 await world.slack.drop_sockets()
                 world.telegram.fail("drop", "getUpdates")
                 await asyncio.sleep(world.random.uniform(0, 0.3))
-            await self._wait(lambda: len(world.unanswered()) < BACKLOG, 10)
             if step < plan.kills:
                 world.random.choice(self.servers).kill()
                 world.events["kill -9"] += 1
                 await all_ready(self.servers)
+                await self._wait(lambda: len(world.unanswered()) < BACKLOG, 5)
             if step % 20 == 19:
                 print(f"  {world.people} begun, {len(world.unanswered())} messages waiting")
 

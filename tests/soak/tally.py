@@ -55,6 +55,9 @@ async def tally(world, database):
         ],
         "duplicate sends on Telegram": [one for one in repeats if isinstance(one[0], int)],
         "duplicate sends on Slack": [one for one in repeats if isinstance(one[0], str)],
+        "messages that ended in a failure notice or with staff": sorted(
+            world.awaited - world.unanswered()
+        ),
         "people told that their run had failed": list(world.failed),
         "chats that staff were told had missed a message": list(world.undelivered),
     }
