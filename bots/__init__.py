@@ -1,8 +1,9 @@
 """LLM workflows for Telegram and Slack. This module and `bots.testing` are the public API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bots import _shadowing  # noqa: F401  (first, as it explains why the rest could fail)
-from bots.runner import Runner
-from bots.settings import read_settings
 from core.bot import Bot
 from core.context import Context
 from core.errors import ConfigError, RunError
@@ -19,6 +20,19 @@ from core.nodes.workflow import Workflow
 from core.schemas import FromUser
 from core.tools import Approval, FunctionTool, exit_loop
 from core.values import escape
+
+if TYPE_CHECKING:
+    from bots.runner import Runner
+    from bots.settings import read_settings
+else:
+    # These two bring in the runtime and the stores, which defining a bot does not need.
+    _ON_DEMAND = {"Runner": "bots.runner", "read_settings": "bots.settings"}
+
+    def __getattr__(name):
+        if name not in _ON_DEMAND:
+            raise AttributeError(f"module 'bots' has no attribute {name!r}")
+        return getattr(import_module(_ON_DEMAND[name]), name)
+
 
 __all__ = [
     "DEFAULT_ROUTE",

@@ -161,8 +161,8 @@ def read_dotenv() -> dict[str, str]:
     if "\0" in text:
         raise ConfigError(f"{DOTENV} is not UTF-8 text. Save it again as UTF-8.")
     found = {}
-    for key, value, (written, line), error in parse_stream(io.StringIO(text)):
-        if error or (key and (value is None or value.startswith(tuple("“”‘’„")))):
+    for key, value, (written, line), broken in parse_stream(io.StringIO(text)):
+        if broken or (key and (value is None or value.startswith(tuple("“”‘’„")))):
             line += written[: len(written) - len(written.lstrip())].count("\n")
             # The line is not quoted, since it may hold a token.
             raise ConfigError(

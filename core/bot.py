@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager
 
 from core.errors import ConfigError
 from core.nodes.base import Node
-from core.values import Wording, words
+from core.values import words
 
 Alert = Callable[[str], Awaitable[None]]
 
@@ -48,4 +48,15 @@ def fingerprint(root: Node) -> str:
 
 def phrase_finder(phrases: Sequence[str]) -> Callable[[str], bool]:
     squeezed = {"".join(words(phrase)) for phrase in phrases}
-    return lambda text: bool(squeezed) and any(map(Wording(text).has, squeezed))
+    beginnings = {phrase[:end] for phrase in squeezed for end in range(1, len(phrase) + 1)}
+
+    def finds(text: str) -> bool:
+        """Whether some run of whole words, joined, is a phrase."""
+        runs: list[str] = []
+        for word in words(text) if squeezed else ():
+            runs = [longer for run in (*runs, "") if (longer := run + word) in beginnings]
+            if not squeezed.isdisjoint(runs):
+                return True
+        return False
+
+    return finds

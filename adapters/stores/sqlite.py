@@ -7,8 +7,8 @@ memory. Admins' commands open the file too, to read and to add inputs.
 import asyncio
 import fcntl
 import itertools
-import json
 import os
+import re
 import sqlite3
 import time
 import uuid
@@ -19,10 +19,12 @@ from pathlib import Path
 from typing import Any
 
 import aiosqlite
+from pydantic_core import to_json
 
 from adapters.stores.base import SqlStore, fill_claims
 from adapters.stores.batching import Rejected
 from adapters.stores.statements import (
+    WRITES,
     Write,
     fence,
     migrations,
@@ -42,6 +44,22 @@ class AlreadyServed(ConfigError):
     """Another process is serving this file."""
 
 
+def _batch_view(sql: dict[str, str]) -> str:
+    """A view that runs the write statement named in each row that is inserted into it.
+
+    A whole batch is then one statement, and so one transaction. That takes one trip to the
+    connection's thread instead of a dozen, and the thread works without the GIL throughout.
+    """
+    script = "PRAGMA temp_store = MEMORY; CREATE TEMP VIEW batch (name, row) AS SELECT 0, 0;"
+    for name in WRITES:
+        statement = re.sub(r"\?(\d+)", r"json_extract(new.row, '$[\1]')", sql[name])
+        script += (
+            f"CREATE TEMP TRIGGER batch_{name} INSTEAD OF INSERT ON batch "
+            f"WHEN new.name = '{name}' BEGIN {statement}; END;"
+        )
+    return script
+
+
 class SqliteStore(SqlStore):
     def __init__(self, path: str) -> None:
         super().__init__()
@@ -53,7 +71,7 @@ class SqliteStore(SqlStore):
             self._uri = f"file:{uuid.uuid4()}?mode=memory&cache=shared"
             spare = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
             weakref.finalize(self, spare.close)
-        self._sql = {name: sql.replace("$", "?") for name, sql in queries("sqlite").items()}
+        self._sql = {name: re.sub(r"\$(?=\d)", "?", sql) for name, sql in queries("sqlite").items()}
         self._connection: aiosqlite.Connection | None = None
         self._turn = asyncio.Lock()  # coroutines share the connection's one transaction
         self._lock_file: int | None = None
@@ -76,9 +94,10 @@ class SqliteStore(SqlStore):
             if self._path and not self._path.exists():
                 os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
             self._connection = await aiosqlite.connect(
-                self._uri, uri=True, isolation_level="IMMEDIATE", timeout=5
+                self._uri, uri=True, isolation_level=None, timeout=5
             )
             await self._migrate()
+            await self._db.executescript(_batch_view(self._sql))
         except (sqlite3.Error, OSError) as error:
             why = error.strerror if isinstance(error, OSError) else error
             raise ConfigError(
@@ -152,8 +171,6 @@ class SqliteStore(SqlStore):
                 if self._scrub_due:
                     await self._scrub()
                 rows = await self._db.execute_fetchall(self._sql[name], arguments)
-                if self._db.in_transaction:
-                    await self._db.commit()
             except (sqlite3.Error, OverflowError, UnicodeError) as error:
                 raise await self._rolled_back(error) from error
         return list(rows)
@@ -162,9 +179,8 @@ class SqliteStore(SqlStore):
         async with self._turn:
             outcomes, valid = fence(writes, self._epochs)
             try:
-                for name, rows in rows_by_statement(valid):
-                    await self._db.executemany(self._sql[name], rows)
-                await self._db.commit()
+                batch = [(name, *row) for name, rows in rows_by_statement(valid) for row in rows]
+                await self._db.execute_fetchall(self._sql["write"], (to_json(batch).decode(),))
             except Exception as error:
                 raise await self._rolled_back(error) from error
             for conversation, epoch in released(valid):
@@ -198,7 +214,7 @@ class SqliteStore(SqlStore):
     async def _claim(self, conversations: Sequence[str]) -> Sequence[Claim | None]:
         claims = {id: Claim(next(self._next_epoch)) for id in conversations}
         self._epochs.update((id, claim.epoch) for id, claim in claims.items())
-        fill_claims(claims, await self._fetch("load", json.dumps(list(claims))))
+        fill_claims(claims, await self._fetch("load", to_json(list(claims)).decode()))
         return [claims[id] for id in conversations]
 
     async def release(self, conversation: str, epoch: int) -> None:

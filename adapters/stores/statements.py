@@ -10,6 +10,13 @@ from core.runtime.store import Checkpoint, InboxRow
 
 Write = Checkpoint | Sequence[InboxRow]
 
+WRITES = (
+    "receive", "consume", "save_conversation", "save_due", "drop_conversation",
+    "end_session", "append_event", "save_letter", "drop_letter", "link", "audit",
+    "erase_events", "erase_sessions", "erase_links",
+)  # fmt: skip
+"""The statements that a batch is made of, in the order in which they run."""
+
 _SQL = files("adapters.stores") / "sql"
 
 
@@ -48,18 +55,15 @@ def released(writes: Sequence[Write]) -> list[tuple[str, int]]:
 
 def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[Any]]]]:
     """Each statement that is needed, in the order to run them, with all its rows."""
-    names = (
-        "receive", "consume", "save_conversation", "drop_conversation", "end_session",
-        "append_event", "save_letter", "drop_letter", "link", "audit",
-        "erase_events", "erase_sessions", "erase_links",
-    )  # fmt: skip
-    rows: dict[str, list[Sequence[Any]]] = {name: [] for name in names}
+    rows: dict[str, list[Sequence[Any]]] = {name: [] for name in WRITES}
     for write in writes:
         if not isinstance(write, Checkpoint):
             rows["receive"] += write
             continue
         id, head = write.conversation, write.head
-        if head:
+        if head and write.only_due:
+            rows["save_due"].append((id, head.due))
+        elif head:
             rows["save_conversation"].append((*head.session, *head[1:]))
         else:
             rows["drop_conversation"].append((id,))
@@ -74,7 +78,7 @@ def rows_by_statement(writes: Sequence[Write]) -> list[tuple[str, list[Sequence[
             else:
                 rows["save_letter"].append((id, number, body))
         if write.erase_through:
-            for name in names[-3:]:
+            for name in WRITES[-3:]:
                 rows[name].append((id, write.erase_through))
     return [(name, batch) for name, batch in rows.items() if batch]
 

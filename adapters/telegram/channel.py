@@ -30,6 +30,7 @@ Check = Callable[[], Awaitable[str]]
 
 class TelegramChannel(Channel):
     name = NAME
+    shows_typing = True
 
     def __init__(
         self,

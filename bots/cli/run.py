@@ -22,7 +22,7 @@ def serve(
     port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None,
 ) -> None:
     """Serve a bot on Telegram, Slack and the web page."""
-    from bots import serve
+    from bots import eventloop, serve
     from bots.misspelt import misspelt
 
     flags = {"bot": target, "model": model, "database": database, "host": host, "port": port}
@@ -30,7 +30,7 @@ def serve(
     bot = load(settings.bot)
     for problem in misspelt():
         say(f"Warning: {problem}", err=True)
-    asyncio.run(serve.serve(bot, settings))
+    eventloop.run(serve.serve(bot, settings))
 
 
 @app.command()

@@ -45,6 +45,8 @@ def read_phones(cell: str) -> list[str]:
 
 def same_phone(given: str, recorded: str, region: str) -> Literal["whole", "local"] | None:
     """How two numbers match: whole, or only locally because one has no area code."""
+    if given == recorded:
+        return "whole"
     pairs = [
         (ours, theirs)
         for ours in _readings(given, region)

@@ -134,7 +134,7 @@ class Chat:
         self._texts = texts or {}
         self._raise_errors = raise_errors
         self._screen = _Screen(self)
-        self._now = time.time()
+        self._now = float(int(time.time()))  # so that sums of seconds are exact
         self._stack = AsyncExitStack()
         self._reported = (0, 0)
 

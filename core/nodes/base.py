@@ -132,9 +132,13 @@ class Node(ABC):
         frame, retry = visit.frame, visit.retry
         while True:
             visit.run.sleep_until(frame.get("retry_at"))
-            deadline = asyncio.timeout(self.timeout)
             try:
-                return await self._run_until(deadline, visit)
+                return await (self._run_in_time(visit) if self.timeout else self.run(visit))
+            except asyncio.CancelledError as error:
+                task = asyncio.current_task()
+                if task and not task.cancelling():  # it came from something that the node awaited
+                    raise RunError(f"Something inside {self.name} was cancelled.") from error
+                raise
             except Exception as error:
                 # A child's failure has used up the child's own attempts.
                 inherited = any(error is known for known, _ in visit.run.blamed)
@@ -146,18 +150,13 @@ class Node(ABC):
                 frame["retry_at"] = visit.run.setup.clock() + retry.wait(failures)
                 visit.emit(data={"retrying": type(error).__name__, "text": valid_text(str(error))})
 
-    async def _run_until(self, deadline: asyncio.Timeout, visit: Visit) -> Result:
+    async def _run_in_time(self, visit: Visit) -> Result:
         try:
-            async with deadline:
+            async with asyncio.timeout(self.timeout) as deadline:
                 return await self.run(visit)
         except TimeoutError:
             if deadline.expired():
                 raise TimeoutError(f"{self.name} took longer than {self.timeout} s.") from None
-            raise
-        except asyncio.CancelledError as error:
-            task = asyncio.current_task()
-            if task and not task.cancelling():  # it came from something that the node awaited
-                raise RunError(f"Something inside {self.name} was cancelled.") from error
             raise
 
     async def _call_back(self, callbacks: Sequence[Callback], visit: Visit, *output: Any) -> Any:

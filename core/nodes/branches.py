@@ -49,9 +49,10 @@ async def run_branches(run: Run, unfinished: Callable[[], Sequence[Branch]]) -> 
                     elif error:
                         errors.append((branch.rank, error))
     finally:
-        for _, _, task in running.values():
-            task.cancel()
-        await outlast(task for _, _, task in running.values())
+        if running:
+            for _, _, task in running.values():
+                task.cancel()
+            await outlast(task for _, _, task in running.values())
     if errors:
         raise min(errors, key=lambda failure: failure[0])[1]
     if waiting:

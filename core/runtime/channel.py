@@ -96,6 +96,8 @@ class Channel(ABC):
     command_prefix = "/"
     """What people type before a command here. `Message.text` always has the slash."""
 
+    shows_typing = False
+
     unknown_sends = 2
     """How often a message is sent while its outcome stays unknown. Each can be a duplicate,
     unless the channel can look for the earlier one."""

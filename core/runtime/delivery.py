@@ -211,7 +211,7 @@ class Outbox:
 
     def _remove(self, letter: Letter) -> None:
         self.letters.pop(letter.id, None)
-        self._journal.change().outbox[letter.id] = None
+        self._journal.change_outbox().outbox[letter.id] = None
 
     async def _deliver(self, letter: Letter) -> None:
         try:
@@ -229,7 +229,7 @@ class Outbox:
             self._failed(letter, error)
         finally:
             self._on_the_wire.discard(letter.id)
-            self._journal.change()
+            self._journal.change_outbox()
 
     async def _send(self, channel: Channel, letter: Letter) -> None:
         journal, place = self._journal, letter.place

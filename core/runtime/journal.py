@@ -5,12 +5,15 @@ Only the owner's loop commits, so checkpoints never overlap.
 
 import asyncio
 import secrets
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from core.errors import Fenced, StoreError
-from core.events import EVENT, Event
+from core.events import Event
 from core.run import Signal
 from core.runtime.channel import Channel
+from core.runtime.pages import read_pages, write_page
 from core.runtime.record import CONVERSATION, Conversation, session_id
 from core.runtime.services import Services
 from core.runtime.store import AuditRow, Checkpoint, Claim, Head, SessionRow
@@ -24,13 +27,16 @@ class Journal:
         self.services = services
         self.now = services.setup.clock
         self.record = CONVERSATION.validate_json(claim.record) if claim.record else Conversation()
-        self.events = [EVENT.validate_json(body) for body in claim.events]
+        self.events = read_pages(claim.events)
+        self.trim()
         self.signal = Signal()
         self.erased_through = 0
         self.dirty = False
         self._wake = wake
         self.changes = Checkpoint(id, claim.epoch)
-        self._unpublished: list[Event] = []
+        self._head: Head | None = None
+        """As last committed, while only the outbox has changed since."""
+        self._unsaved: list[tuple[int, int, Event]] = []
         self._savers: list[asyncio.Future[None]] = []
 
     @property
@@ -52,9 +58,20 @@ class Journal:
 
     def change(self) -> Checkpoint:
         """The next checkpoint. Calling this has it committed soon."""
+        self._head = None
+        return self.change_outbox()
+
+    def change_outbox(self) -> Checkpoint:
+        """As `change`, for a caller that leaves the record as it is."""
         self.dirty = True
         self._wake.set()
         return self.changes
+
+    def trim(self) -> None:
+        """Let go of the events before the history window."""
+        session = self.session
+        wanted = session.events - session.window[0] if session.window else 0
+        del self.events[: max(0, len(self.events) - wanted)]
 
     def stir(self) -> None:
         """Something happened that a waiting node may have been waiting for."""
@@ -65,12 +82,11 @@ class Journal:
     def append(self, session: Session, event: Event) -> None:
         if session.number <= self.erased_through:
             return
-        body = EVENT.dump_json(event, exclude_defaults=True).decode()
-        self.change().events.append((session.number, session.events, body))
+        self.change()
+        self._unsaved.append((session.number, session.events, event))
         session.events += 1
         session.updated = event.time
         session.started = session.started or event.time
-        self._unpublished.append(event)
         if session is self.session:
             self.events.append(event)
 
@@ -103,11 +119,16 @@ class Journal:
 
     async def commit(self, due: float | None, *, release: bool = False) -> None:
         """Store the changes, waiting for as long as the database is away."""
-        checkpoint, events, savers = self.changes, self._unpublished, self._savers
+        checkpoint, unsaved, savers = self.changes, self._unsaved, self._savers
         self.changes = Checkpoint(self.id, checkpoint.epoch)
-        self._unpublished, self._savers, self.dirty = [], [], False
+        self._unsaved, self._savers, self.dirty = [], [], False
         checkpoint.release = release
-        checkpoint.head = self._head(due)
+        for number, group in groupby(unsaved, itemgetter(0)):
+            _, positions, page = zip(*group, strict=True)
+            checkpoint.events.append((number, positions[-1], write_page(page)))
+        if due is not None or not self._is_empty():
+            checkpoint.only_due = self._head is not None
+            checkpoint.head = self._head = (self._head or self._make_head())._replace(due=due)
         delay = 0.1
         while True:
             try:
@@ -120,7 +141,7 @@ class Journal:
                 await asyncio.sleep(delay)
                 delay = min(delay * 2, 5)
         for monitor in self.services.monitors:
-            monitor.committed(self.id, events)
+            monitor.committed(self.id, [event for _, _, event in unsaved])
         for saved in savers:
             if not saved.done():
                 saved.set_result(None)
@@ -132,14 +153,15 @@ class Journal:
             self.id, s.number, self.services.bot, channel, s.status, s.started, s.updated
         )
 
-    def _head(self, due: float | None) -> Head | None:
+    def _is_empty(self) -> bool:
+        return not (self.record.address or self.record.requests or self.session.events)
+
+    def _make_head(self) -> Head:
         record, session = self.record, self.session
-        if due is None and record.address is None and not record.requests and not session.events:
-            return None
         return Head(
             self._summary(),
             session.window[0] if session.window else session.events,
             sum(request.by == "staff" for request in record.open_requests()),
-            due,
+            None,
             CONVERSATION.dump_json(record, exclude_defaults=True).decode(),
         )

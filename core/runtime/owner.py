@@ -83,16 +83,20 @@ class Owner:
         assert root
         crashed = turns.ready or (abandoned and bool(inputs))
         turns.upgrade()
+        timer = self._next_timer()
         while not bell.stopping:
             now = journal.now()
-            if bell.mail or (bell.alarm is not None and bell.alarm <= now):
+            alarmed = timer is not None and timer <= now
+            if bell.mail or (alarmed and not inputs):
                 bell.mail = False  # an input that arrived before a timer must be read before it
                 inputs = await self._unread()
             for row in inputs:
-                self._fire_timers(row.at)
+                if alarmed:
+                    self._fire_timers(row.at)
                 await self._handle(row)
             inputs = []
-            self._fire_timers(now)
+            if alarmed:
+                self._fire_timers(now)
             while outbox.undelivered:
                 self._desk.undelivered(*outbox.undelivered.pop(0))
 
@@ -104,12 +108,13 @@ class Owner:
                 await asyncio.sleep(0)  # a turn that needs no waiting fits in one checkpoint
             self._controls.acknowledge()
 
+            timer = self._next_timer()
             if not (turns.busy or turns.ready or bell.mail) and outbox.drained:
-                return await journal.commit(self._next_due(), release=True)
+                return await journal.commit(self._next_due(timer), release=True)
             if journal.dirty:
                 await journal.commit(AT_ONCE)
             outbox.dispatch()
-            bell.alarm = self._next_due()
+            bell.alarm = self._next_due(timer)
             bell.wake.clear()
             if not (journal.dirty or bell.mail or bell.stopping) and (turns.busy or outbox.busy):
                 await bell.wake.wait()
@@ -155,7 +160,9 @@ class Owner:
             first[1]()
             self._journal.change()
 
-    def _next_due(self) -> float | None:
-        times = [at for at, _ in self._timers()]
-        times += [letter.not_before for letter in self._outbox.next_letters()]
-        return min(times, default=None)
+    def _next_timer(self) -> float | None:
+        return min([at for at, _ in self._timers()], default=None)
+
+    def _next_due(self, timer: float | None) -> float | None:
+        retries = [letter.not_before for letter in self._outbox.next_letters()]
+        return min(retries if timer is None else [timer, *retries], default=None)

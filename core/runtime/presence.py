@@ -17,7 +17,7 @@ class Presence:
 
     def start(self) -> None:
         channel, address = self._journal.channel, self._journal.record.address
-        if channel and address:
+        if channel and channel.shows_typing and address:
             self._journal.services.cosmetic(channel.typing(address.place))
             self._typing = asyncio.get_running_loop().call_later(TYPING_SECONDS, self.start)
 

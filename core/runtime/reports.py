@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from core.events import EVENT
 from core.runtime import cards
+from core.runtime.pages import read_pages
 from core.runtime.record import CONVERSATION, Conversation, session_id
 from core.runtime.store import AuditRow, SessionRow
 from core.session import Request
@@ -60,8 +61,7 @@ class Reports:
         record = await self.record(row.conversation)
         current = record.session if record.session.number == row.number else None
         events = []
-        for body in await self._archive.events(row.conversation, row.number):
-            event = EVENT.validate_json(body)
+        for event in read_pages(await self._archive.events(row.conversation, row.number)):
             event.data.pop("raw", None)
             shown = EVENT.dump_python(event, mode="json", exclude_defaults=True)
             events.append(shown | {"kind": event.kind, "time": timestamp(event.time)})

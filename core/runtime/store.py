@@ -30,7 +30,7 @@ class Head(NamedTuple):
 
     session: SessionRow
     window_start: int
-    """The position of the first event that a claim has to load."""
+    """A claim loads the pages that reach this position or beyond."""
     requests: int
     """How many cards are open for staff."""
     due: float | None
@@ -71,9 +71,11 @@ class Checkpoint:
     epoch: int
     head: Head | None = None
     """None removes the conversation's row."""
+    only_due: bool = False
+    """The head differs from the stored one in `due` at most."""
     consumed: list[str] = field(default_factory=list)
     events: list[tuple[int, int, str]] = field(default_factory=list)
-    """Session number, position, body."""
+    """Pages of events: the session's number, the last event's position, and the body."""
     ended: list[SessionRow] = field(default_factory=list)
     outbox: dict[int, str | None] = field(default_factory=dict)
     """Rows to write, and as None those to remove."""

@@ -69,7 +69,6 @@ class Turns:
         )
         self._presence.start()
         self._task = asyncio.create_task(self._turn(root, self._run))
-        self._task.add_done_callback(lambda task: task.cancelled() and self._journal.change())
         return True
 
     def upgrade(self) -> None:
@@ -94,6 +93,7 @@ class Turns:
         if self._run and self._task:
             self._run.halted = True
             self._task.cancel()
+            self._task.add_done_callback(lambda _: self._journal.change())
             self._presence.stop()
         if self._journal.session.status == "running":
             self._journal.session.status = "waiting"
@@ -109,6 +109,7 @@ class Turns:
             session.status = "running"
         if self.ready:
             session.crashes = -1  # the next owner counts one for finding it unfinished
+        self._journal.change()
 
     def end(self, status: Status) -> None:
         """Abandon the run, and with it the messages that it had not reached."""
@@ -130,7 +131,7 @@ class Turns:
         self._clear("failed")
         if isinstance(error, ModelBlocked):
             session.window = []  # or the same words would block every later turn
-            journal.events = []
+            journal.trim()
             self._outbox.notify("blocked")
         else:
             self._outbox.notify("failed")
@@ -191,7 +192,7 @@ class Turns:
         journal, session = self._journal, self._journal.session
         session.runs += 1
         session.window = [*session.window, session.events][-self._services.policy.history_runs :]
-        del journal.events[: max(0, len(journal.events) - session.events + session.window[0])]
+        journal.trim()
         session.progress = Progress(fingerprint=self._services.fingerprint, message=message)
         session.status = "running"
         session.owed_since = journal.now()
@@ -207,6 +208,7 @@ class Turns:
             if run.progress is run.session.progress:
                 failure = error
                 self.fail(error, next((e for known, e in run.blamed if known is error), None))
+        self._run = None
         self._presence.stop()
         self._journal.change()
         for monitor in self._services.monitors:

@@ -112,4 +112,4 @@ async def serve():
 
 
 if __name__ == "__main__":
-    asyncio.run(serve())
+    work.run(serve())

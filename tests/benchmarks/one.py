@@ -14,7 +14,7 @@ from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-from tests.benchmarks import processes
+from tests.benchmarks import processes, work
 
 CASES = {
     "throughput": "in_process",
@@ -72,7 +72,7 @@ def main():
         profile = cProfile.Profile()
         profile.enable()
     with tempfile.TemporaryDirectory(dir=processes.SCRATCH) as folder, chdir(folder):
-        figures = asyncio.run(within_time(case(**settings)))
+        figures = work.run(within_time(case(**settings)))
     if profile:
         profile.dump_stats(given.profile)
     print(json.dumps(figures))

@@ -73,4 +73,4 @@ async def replicas(count=2, at_once=100, conversations=500):
 
 
 if __name__ == "__main__":
-    asyncio.run(replica(sys.argv[1]))
+    work.run(replica(sys.argv[1]))

@@ -1,6 +1,6 @@
 """The work that every side does, and the replies that it must give.
 
-The peers import this too, so it needs nothing beyond the standard library.
+The peers import this too, so it needs nothing that only we depend on.
 
 A side is a module with `opened(flow, database)`, where `flow` is "lab" or "chat". That yields an
 object with `say(user, text, count)`, `approve(user, count)` and `settle()`. The first two return
@@ -17,6 +17,8 @@ from core.model import ModelReply
 ROOT = Path(__file__).parents[2]
 # Importing the lab would load our whole package into the peers' processes.
 LAB = runpy.run_path(str(ROOT / "bots/lab/texts.py"))
+# Every side gets the event loop and the collector's setting that `bots serve` uses.
+run = runpy.run_path(str(ROOT / "bots/eventloop.py"))["run"]
 INTAKE = LAB["INTAKE"].format(wanted="full name and phone number")
 INSTRUCT = LAB["INSTRUCT"]
 

@@ -12,6 +12,9 @@ ON CONFLICT (id) DO UPDATE SET
     started = excluded.started, updated = excluded.updated, window_start = excluded.window_start,
     requests = excluded.requests, due = excluded.due, record = excluded.record;
 
+-- name: save_due
+UPDATE conversations SET due = $2 WHERE id = $1;
+
 -- name: drop_conversation
 DELETE FROM conversations WHERE id = $1;
 

@@ -115,7 +115,7 @@ async def test_a_failing_typing_sign_costs_nothing():
         raise TimeoutError
 
     async with Desk().chat() as chat:
-        chat._screen.typing = typing
+        chat._screen.typing, chat._screen.shows_typing = typing, True
         assert await chat.say("hello") == ["Which room?"]
 
 

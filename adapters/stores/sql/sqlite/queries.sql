@@ -1,7 +1,17 @@
+-- name: write
+-- $1 is a JSON array of rows, each a statement's name and then its arguments.
+INSERT INTO batch SELECT json_extract(value, '$[0]'), value FROM json_each($1);
+
 -- name: receive
 -- The inbox's trigger adds the key to `seen`.
 INSERT INTO inbox (key, conversation, at, body)
 SELECT $1, $2, $3, $4 WHERE NOT EXISTS (SELECT 1 FROM seen WHERE key = $1);
+
+-- name: save_conversation
+-- A record shrinks when its run ends. Replacing the row packs it; updating would leave the gap.
+REPLACE INTO conversations
+    (id, session, bot, channel, status, started, updated, window_start, requests, due, record)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: load
 -- Everything that the conversations in the JSON array $1 need. CROSS JOIN fixes the join order.
