@@ -100,12 +100,9 @@ class Owner:
             while outbox.undelivered:
                 self._desk.undelivered(*outbox.undelivered.pop(0))
 
-            if crashed and turns.ready:
-                turns.count_crash()
-                await journal.commit(AT_ONCE)
-            crashed = False
-            if turns.drive(root):
+            if turns.drive(root, crashed=crashed):
                 await asyncio.sleep(0)  # a turn that needs no waiting fits in one checkpoint
+            crashed = False
             self._controls.acknowledge()
 
             timer = self._next_timer()

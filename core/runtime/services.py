@@ -55,6 +55,8 @@ class Services:
     store: Store
     channels: Mapping[str, Channel]
     monitors: Sequence[Monitor]
+    on_trial: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held by the one run that is making its last attempt after crashes."""
     background: set["asyncio.Task[None]"] = field(default_factory=set)
 
     @property

@@ -16,12 +16,13 @@ from core.runtime.delivery import Outbox
 from core.runtime.desk import CALLS, Desk, Timer
 from core.runtime.journal import Journal
 from core.runtime.presence import Presence
-from core.session import Progress, Request, Status
+from core.session import Progress, Request, Session, Status
 from core.values import escape, valid_text
 
 log = logging.getLogger("bots.runtime")
 
 MAX_CRASHES = 3
+TRIAL_SECONDS = 10
 SLOW_SECONDS = 20
 
 
@@ -34,6 +35,7 @@ class Turns:
         self._presence = Presence(journal)
         self._run: Run | None = None
         self._task: asyncio.Task[None] | None = None
+        self._trial: asyncio.TimerHandle | None = None
         self.text = journal.text
         self.save = journal.save
         self.void = desk.void
@@ -52,7 +54,7 @@ class Turns:
             return False
         return not record.open_requests("handoff")
 
-    def drive(self, root: Node) -> bool:
+    def drive(self, root: Node, *, crashed: bool) -> bool:
         """Start the workflow if it has work and is not already at it. Says whether it did."""
         if self.busy or not self.ready:
             return False
@@ -68,7 +70,7 @@ class Turns:
             signal=journal.signal,
         )
         self._presence.start()
-        self._task = asyncio.create_task(self._turn(root, self._run))
+        self._task = asyncio.create_task(self._turn(root, self._run, crashed))
         return True
 
     def upgrade(self) -> None:
@@ -78,15 +80,6 @@ class Turns:
             self._clear("cancelled")
             self._outbox.notify("upgraded")
             self._begin(progress.message)
-
-    def count_crash(self) -> None:
-        session = self._journal.session
-        session.crashes += 1
-        self._journal.change()
-        if session.crashes >= MAX_CRASHES:
-            if not session.progress:
-                self._begin(session.pending.pop(0).text)
-            self.fail(RunError(f"The server stopped {MAX_CRASHES} times on this step."))
 
     def halt(self) -> None:
         """Stop working and keep the frames. A tool that has started still finishes."""
@@ -159,6 +152,7 @@ class Turns:
         self._journal.append(run.session, event)
         if event.kind not in ("user", "input"):
             run.session.crashes = 0
+            self._end_trial()
         if event.message:
             self._presence.drop_draft()
             signature = f"**{escape(event.author)}**\n\n" if event.data.get("signed") else ""
@@ -199,20 +193,40 @@ class Turns:
         journal.log(kind="user", author="user", data={"text": message})
         return session.progress
 
-    async def _turn(self, root: Node, run: Run) -> None:
+    async def _turn(self, root: Node, run: Run, crashed: bool) -> None:
         began, failure = time.perf_counter(), None
         try:
+            if crashed:
+                await self._count_crash(run.session)
             while not await self._enter(root, run):
                 pass
         except Exception as error:
             if run.progress is run.session.progress:
                 failure = error
                 self.fail(error, next((e for known, e in run.blamed if known is error), None))
+        finally:
+            self._end_trial()
         self._run = None
         self._presence.stop()
         self._journal.change()
         for monitor in self._services.monitors:
             monitor.turn(self._journal.id, time.perf_counter() - began, failure)
+
+    async def _count_crash(self, session: Session) -> None:
+        """Last attempts take turns, so that one fatal input does not fail its bystanders too."""
+        if session.crashes + 1 == MAX_CRASHES:
+            raise RunError(f"The server stopped {MAX_CRASHES} times on this step.")
+        if session.crashes + 2 == MAX_CRASHES:
+            await self._services.on_trial.acquire()
+            self._trial = asyncio.get_running_loop().call_later(TRIAL_SECONDS, self._end_trial)
+        session.crashes += 1
+        await self.save()
+
+    def _end_trial(self) -> None:
+        if self._trial:
+            self._trial.cancel()
+            self._trial = None
+            self._services.on_trial.release()
 
     async def _enter(self, root: Node, run: Run) -> bool:
         """Run the root until it completes or waits. False if something happened meanwhile."""

@@ -7,6 +7,7 @@ freezes everything at its next point and then drops it, so nothing gets to tidy 
 import asyncio
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 from adapters.stores import make_store
 from bots.assembly import Models, services
@@ -86,8 +87,12 @@ class Mortal(Channel, Model):
         await self._runtime.claim_store()
         self._runtime.start(sweep=False)
 
-    async def say(self, text):
-        await self._deliver(Message(address=USER, text=text))
+    async def say(self, *texts):
+        """The first text is the user's, and each other one a different person's."""
+        people = [USER, *(replace(USER, chat=f"c{n}") for n in range(1, len(texts)))]
+        await self._deliver(
+            *(Message(address=p, text=t) for p, t in zip(people, texts, strict=True))
+        )
 
     def button(self, *labels):
         """The first of these on the newest card that has one."""
@@ -109,14 +114,15 @@ class Mortal(Channel, Model):
         unique = {key: content for chat, key, content in self.sent if chat == "user"}
         return [getattr(content, "body", None) or content.title for content in unique.values()]
 
-    async def _deliver(self, input):
-        incoming, acknowledged = Incoming(str(next(self._keys)), input), False
+    async def _deliver(self, *inputs):
+        incoming = [Incoming(str(next(self._keys)), input) for input in inputs]
+        acknowledged = False
 
         async def live():
             nonlocal acknowledged
             await self._runtime.sweep()
             if not acknowledged:
-                await self._runtime.receive(incoming)
+                await self._runtime.receive(*incoming)
                 acknowledged = True
             await self._runtime.settled()
 

@@ -1,5 +1,6 @@
 """The promises, with the runtime killed before and after every commit and every outside call."""
 
+import asyncio
 import random
 from collections import Counter
 from contextlib import AsyncExitStack
@@ -7,7 +8,16 @@ from contextlib import AsyncExitStack
 import pytest
 
 from adapters.models import open_model
-from bots import Agent, Bot, Event, FunctionTool, LoopAgent, ParallelAgent, SequentialAgent
+from bots import (
+    Agent,
+    Bot,
+    Event,
+    FunctionTool,
+    LoopAgent,
+    ParallelAgent,
+    SequentialAgent,
+    Workflow,
+)
 from bots.lab import bot as lab
 from bots.testing import ScriptedModel, call, finish
 from core.runtime.journal import Journal
@@ -174,3 +184,24 @@ async def test_the_third_crash_on_one_input_ends_the_run_and_tells_both_sides():
     assert (trial.world.deaths, trial.status) == (3, "failed")
     assert "went wrong" in trial.world.texts[0]
     assert trial.world.button("Mark as seen")
+
+
+async def test_an_input_that_kills_the_server_does_not_fail_its_bystanders():
+    world = Mortal(ScriptedModel(), lambda number, name: name == "before poison")
+    poison = world.fragile("poison", None)
+    resumed = Counter()
+
+    async def work(node_input: str):
+        resumed[node_input] += 1
+        if node_input == "poison":
+            await poison()
+        elif world.deaths < 2:
+            await asyncio.Future()  # still at work each time that the poison strikes
+        return Event(message="Fine.")
+
+    await world.boot(Bot(Workflow(name="w", edges=[("START", work)])))
+    await world.say("poison", "a", "b", "c")
+    await world.store.__aexit__()
+    told = {chat: content.body for chat, _, content in world.sent if chat != "staff"}
+    assert "went wrong" in told.pop("user") and resumed["poison"] == 3
+    assert told == {"c1": "Fine.", "c2": "Fine.", "c3": "Fine."}
