@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from adapters.stores.sqlite import SqliteStore
 from tests.fakes.gemini import FakeGemini
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
@@ -87,6 +88,9 @@ class Campaign:
             await self._storm()
             if await self._settle() and plan.calm:
                 await self._calm()
+            if not self.postgres:  # kept with the logs, as the small disk is about to go
+                async with SqliteStore(self.database) as store:
+                    await store.backup(self.folder / "bots.db")
             self.offenders = await tally(self.world, self.database)
             self.offenders["servers that ended by themselves"] = [
                 number for number, server in enumerate(self.servers) for _ in range(server.exits)

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 
 from adapters.stores import make_store
-from core.events import EVENT
+from core.runtime.pages import read_pages
 from core.runtime.record import CONVERSATION
 
 
@@ -24,7 +24,7 @@ async def recorded(database):
     async with make_store(database) as store:
         for row in await store.sessions("", 0, 100_000):
             chat = CONVERSATION.validate_json(await store.record(row.conversation)).address.chat
-            for event in map(EVENT.validate_json, await store.events(row.conversation, row.number)):
+            for event in read_pages(await store.events(row.conversation, row.number)):
                 card = event.kind == "request" and event.data["by"] == "user"
                 if text := event.data["title"] if card else event.message:
                     said[int(chat) if chat.isdigit() else chat, text] += 1
