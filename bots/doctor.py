@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from bots import admin, channels
 from bots.assembly import Models
+from bots.lab.settings import read_lab_settings
 from bots.misspelt import misspelt
 from bots.settings import DOTENV, BadSettings, Settings, read_settings, read_texts
 from bots.targets import load
@@ -75,17 +76,23 @@ async def examine(**flags: object) -> list[Finding]:
         merge_texts(bot.texts, read_texts())
         found.passed(f"{settings.bot} loads.")
     with found.checking("settings"):
-        _spelling_and_secrets(found)
+        _spelling_and_secrets(found, loaded=bot is not None)
+    staffed = []
     for part, make in (("telegram", channels.telegram), ("slack", channels.slack)):
         with found.checking(part):
             if not (channel := make(settings)):
                 found.passed(f"Off. {part.upper()}_BOT_TOKEN turns it on.")
                 continue
+            staffed.append(bool(channel.staff))
             for works, text in await channel.diagnose():
                 found.add("ok" if works else "failed", text)
             if channel.staff and not channel.approvers:
                 fix = f"Set {part.upper()}_APPROVERS to name who may."
                 found.add("warning", f"Anyone in the staff's chat may approve. {fix}")
+    with found.checking("staff"):
+        if staffed and not any(staffed):
+            fix = "Set SLACK_APPROVAL_CHANNEL or TELEGRAM_STAFF_CHAT."
+            found.add("warning", f"Requests for staff show only on the web page. {fix}")
     with found.checking("database"):
         await _database(found, settings)
     if bot:
@@ -93,13 +100,16 @@ async def examine(**flags: object) -> list[Finding]:
             await _models(found, settings, bot)
         with found.checking("records"):
             await _records(found, bot)
+            if settings.bot == "lab":
+                _lab(found, settings)
     return sorted(found.all, key=lambda finding: finding.part != "settings")
 
 
-def _spelling_and_secrets(found: _Findings) -> None:
+def _spelling_and_secrets(found: _Findings, loaded: bool) -> None:
     for problem in misspelt():
         found.add("failed", problem)
-    found.passed("Every setting is known and valid.")
+    if loaded:  # or else the bot's own settings may be what is wrong
+        found.passed("Every setting is known and valid.")
     if DOTENV.is_file() and DOTENV.stat().st_mode & 0o007:
         found.add("warning", f"Other users can open {DOTENV}. Run: chmod 600 {DOTENV}")
 
@@ -128,6 +138,12 @@ async def _models(found: _Findings, settings: Settings, bot: Bot) -> None:
             with found.checking("model", "Check the network, any base URL, and the quota."):
                 await model.probe()
         found.passed(f"{', '.join(model.name for model in used) or 'No model'} will be used.")
+
+
+def _lab(found: _Findings, settings: Settings) -> None:
+    if read_lab_settings().require_own_contact and not channels.telegram(settings):
+        fix = "Set TELEGRAM_BOT_TOKEN, or turn require_own_contact off under [lab]."
+        found.add("warning", f"Patients must share a Telegram contact, but Telegram is off. {fix}")
 
 
 async def _records(found: _Findings, bot: Bot) -> None:

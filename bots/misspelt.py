@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from bots.lab.settings import LabSettings
 from bots.settings import DOTENV, TABLES, TOML, read_dotenv, read_toml, suggest, variables
 
-_OURS = ("BOTS_", "TELEGRAM_", "SLACK_")
+_OURS = "BOTS_"  # other programs have variables that start with SLACK_ or TELEGRAM_
 _TEST_SUITE = "BOTS_TEST_"
 _SDKS = (
     "GEMINI_API_KEY",

@@ -23,7 +23,10 @@ def lab() -> None:
 
 @app.command()
 def check(
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx, FHIR Bundle or NDJSON file.")],
+    file: Annotated[
+        str | None,
+        typer.Argument(help="A CSV, TSV, xlsx, FHIR Bundle or NDJSON file. By default, `records`."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Show what the bot understands of a records file, and why it rejects any row.
@@ -38,6 +41,13 @@ def check(
     from bots.lab.settings import read_lab_settings
 
     settings = read_lab_settings()
+    if not (file := file or settings.records):
+        raise ConfigError(
+            "Name a file, as in `bots lab check orders.csv`, or set records under [lab] in "
+            "bots.toml."
+        )
+    if "://" in file:
+        raise ConfigError("This checks files. `bots doctor` checks a FHIR server set in records.")
     console = Console(stderr=True, highlight=False)
 
     def progress(rows: int) -> None:
@@ -48,7 +58,7 @@ def check(
 
     try:
         with console.status("Reading") as status:
-            found = _findings(read_file(file, settings, progress), settings)
+            found = _findings(read_file(Path(file).expanduser(), settings, progress), settings)
     except BadRecords as error:
         raise ConfigError(f"{file}: {error}") from None
     if as_json:

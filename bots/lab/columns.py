@@ -19,7 +19,7 @@ _WORDINGS: dict[Column, str] = {
     "last_name": "last name, family name, surname | last, family, lname",
     "phone": "phone, phone number, phone no, telephone, telephone number, tel, mobile, cell, "
     "mobile number, mobile no, mobile phone, cell phone, home phone, primary phone, "
-    "contact number, contact phone |",
+    "contact number, contact phone, work phone, other phone, alt phone, phone 1, phone 2 |",
     "date_of_birth": "dob, date of birth, birth date | birthday, born",
     "test": "test name, test description, order name | test, tests, lab test, ordered test, "
     "test ordered, order description | order, procedure, panel",
@@ -29,11 +29,12 @@ _WORDINGS: dict[Column, str] = {
     "site": "site, site name, collection site, draw site | location, facility, clinic, branch",
 }
 _MEANINGS = {
-    prefix + fold(wording): (column, rank)
+    prefix + fold(wording) + suffix: (column, rank)
     for prefix in ("patient", "pt", "")
     for column, ranks in _WORDINGS.items()
     for rank, wordings in enumerate(ranks.split("|"))
     for wording in wordings.split(",")
+    for suffix in (("", "number", "no") if column in ("phone", "id") else ("",))
     if wording and (not prefix or column not in ("status", "site"))
 }
 
@@ -42,18 +43,23 @@ Layout = dict[Column, list[int]]
 
 def recognise(cells: Sequence[str], mapping: Mapping[Column, str]) -> Layout:
     """The best-worded columns for each meaning, if this row were the header."""
-    mapped = {fold(header): column for column, header in mapping.items()}
+    mapped = {_key(header): column for column, header in mapping.items()}
     found: dict[Column, dict[int, list[int]]] = {}
     for at, cell in enumerate(cells):
         if not 0 < len(cell) < 200:
             continue
-        if key := mapped.get(fold(cell)):
+        if key := mapped.get(_key(cell)):
             found.setdefault(key, {}).setdefault(0, []).append(at)
             continue
-        meaning = _MEANINGS.get(fold(cell.partition("(")[0]))  # as in "DOB (dd/mm/yyyy)"
+        meaning = _MEANINGS.get(_key(cell.partition("(")[0]))  # as in "DOB (dd/mm/yyyy)"
         if meaning and meaning[0] not in mapping:
             found.setdefault(meaning[0], {}).setdefault(meaning[1], []).append(at)
     return {column: ranks[min(ranks)] for column, ranks in found.items()}
+
+
+def _key(header: str) -> str:
+    # "Patient #" is no name, and "Order #" no test.
+    return fold(header.replace("#", " number "))
 
 
 def likeness(rows: Iterable[Sequence[str]], mapping: Mapping[Column, str]) -> int:
@@ -89,7 +95,7 @@ def read_header(cells: Sequence[str], mapping: Mapping[Column, str], needs_birth
         if len(places) > 1 and column != "phone":
             first, second = cells[places[0]], cells[places[1]]
             fix = f'Choose in bots.toml under [lab.columns], as in: {column} = "{first}".'
-            if fold(first) == fold(second):
+            if _key(first) == _key(second):
                 fix = "Rename or remove one of them."
             raise BadRecords(f'Both "{first}" and "{second}" could be the {column} column. {fix}')
     return layout

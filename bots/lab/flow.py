@@ -28,6 +28,7 @@ from bots.lab import card, dates, texts
 from bots.lab.file_source import SAMPLE, FileSource
 from bots.lab.identity import Claim, matches
 from bots.lab.names import read_name, words
+from bots.lab.phones import tail
 from bots.lab.preparation import Preparation
 from bots.lab.records import Source, Unavailable
 from bots.lab.settings import LabSettings
@@ -102,15 +103,18 @@ def _source(settings: LabSettings) -> Source:
 
 async def begin(ctx: Context) -> Event:
     """Tell a follow-up from a new check-in."""
+    reminder = None
     if ctx.now.timestamp() < ctx.state.get("until", 0) and not _checks_in(ctx):
         thanks = set(words(ctx.text("lab_thanks_words")))
         if "?" not in ctx.message and thanks.issuperset(words(ctx.message)):
             return Event(message=ctx.text("lab_thanked"), route="thanks")
         if "released" in ctx.state:
             return Event(output=ctx.message, route="follow_up")
+        if "?" in ctx.message or _has_phrase(ctx.message, ctx.text("lab_why_words")):
+            reminder = ctx.text("lab_not_released")
     for key in ("patient", "name", "released", "until"):
         ctx.state.pop(key, None)
-    return Event(output=ctx.message)
+    return Event(message=reminder, output=ctx.message)
 
 
 def _checks_in(ctx: Context) -> bool:
@@ -154,7 +158,7 @@ class _Steps:
             if born is None:
                 return Event(message=ctx.text("lab_date_unreadable"), route="retry")
         if self._settings.require_own_contact and not ctx.contact:
-            ctx.ask(ctx.text("lab_share_contact"), share_contact=True)
+            _ask_for_contact(ctx, phone)
             return Event(message=ctx.text("lab_contact_missing"), route="retry")
 
         try:
@@ -193,6 +197,14 @@ class _Steps:
 
     def _follow_up_ends(self, ctx: Context) -> float:
         return ctx.now.timestamp() + self._settings.follow_up_for
+
+
+def _ask_for_contact(ctx: Context, phone: str) -> None:
+    """Keep the details while they look for the button, unless they type different ones."""
+    for prompt in ("lab_share_contact", "lab_contact_missing", "lab_contact_missing"):
+        answer = ctx.ask(ctx.text(prompt), share_contact=True)
+        if tail(answer) not in ("", tail(phone)):
+            return
 
 
 def _ask_which_date(ctx: Context, written: str) -> date | None:

@@ -18,6 +18,8 @@ from bots.lab.settings import LabSettings
 
 log = logging.getLogger("bots.lab")
 
+Query = list[tuple[str, str]]
+
 _MOST_PAGES = 50
 _MOST_BYTES = 10_000_000  # in one page
 _TIMEOUT = aiohttp.ClientTimeout(total=15)
@@ -25,6 +27,10 @@ _TIMEOUT = aiohttp.ClientTimeout(total=15)
 
 class _Refused(Unavailable):
     """The server is up, and says that our address or token is wrong."""
+
+
+class _Unsupported(Unavailable):
+    """The server is up, and does not offer this search."""
 
 
 class ServerSource:
@@ -48,6 +54,8 @@ class ServerSource:
     @asynccontextmanager
     async def open(self, alert: Alert) -> AsyncIterator[str]:
         headers = {"Accept": "application/fhir+json"}
+        # Otherwise a server may ignore a parameter that it lacks, and list every patient.
+        headers["Prefer"] = "handling=strict"
         if token := self._settings.fhir_token:
             headers["Authorization"] = f"Bearer {token.get_secret_value().strip()}"
         self._alert = alert
@@ -68,11 +76,15 @@ class ServerSource:
     async def candidates(self, name: str, phone: str) -> list[Patient]:
         # Servers compare phones as text and names by prefix, so either search alone misses people.
         written = ",".join(map(_literal, formats(phone, self._settings.region)))
-        resources = await self._search("Patient", [("phone", written)])
+        by_phone = [[("phone", written)], [("telecom", written)]]
         # Two words at a time, since "Lopez" is no prefix of "García-López".
-        terms = [("name", _literal(word)) for word in re.findall(r"[^\s,.-]{2,}", name)[:5]]
-        for query in [[terms[0], term] for term in terms[1:]] or [[term] for term in terms]:
-            resources += await self._search("Patient", query)
+        terms = [_literal(word) for word in re.findall(r"[^\s,.-]{2,}", name)[:5]]
+        pairs = [[terms[0], term] for term in terms[1:]] or [[term] for term in terms]
+        searches = [by_phone] + [
+            [[("name", term) for term in pair], [("name", pair[-1])], [("family", pair[-1])]]
+            for pair in pairs
+        ]
+        resources = await self._search("Patient", *searches)
         patients = {}
         for resource in resources:
             with suppress(ValueError):
@@ -81,13 +93,17 @@ class ServerSource:
         return list(patients.values())
 
     async def patient(self, key: str) -> Patient | None:
-        found = await self._search("Patient", [("_id", key)])
+        found = await self._search("Patient", [[("_id", key)]])
         try:
             patient = read_patient(next((one for one in found if one.get("id") == key), {}))
         except ValueError:
             return None
-        query = [("patient", key), ("status", "active")]
-        for request in await self._search("ServiceRequest", query):
+        queries = [
+            [("patient", key), ("status", "active")],
+            [("patient", key)],
+            [("subject", f"Patient/{key}")],
+        ]
+        for request in await self._search("ServiceRequest", queries):
             # A server may ignore a filter that it lacks, and send everyone's orders.
             try:
                 if subject_of(request) == key and (order := read_order(request)):
@@ -96,10 +112,15 @@ class ServerSource:
                 patient.incomplete = True
         return patient
 
-    async def _search(self, kind: str, query: list[tuple[str, str]]) -> list[Resource]:
-        """Every page of a search. Staff hear once when searches fail, and once when they work."""
+    async def _search(self, kind: str, *searches: list[Query]) -> list[Resource]:
+        """All that the searches find, each in the first of its forms that the server offers.
+
+        Staff hear once when searches fail, and once when they work.
+        """
         try:
-            found = await self._pages((self._base / kind).with_query([*query, ("_count", "100")]))
+            answers = [await self._first_offered(kind, forms) for forms in searches]
+            if all(answer is None for answer in answers):
+                raise Unavailable(f"it refused every search for a {kind} (HTTP 400 or 501)")
         except Unavailable as error:
             if not self._failing:
                 self._failing = True
@@ -108,19 +129,32 @@ class ServerSource:
         if self._failing:
             self._failing = False
             await self._alert("The FHIR server is answering again.")
+        found = (resource for answer in answers for resource in answer or ())
         return [resource for resource in found if resource.get("resourceType") == kind]
 
-    async def _pages(self, url: URL) -> list[Resource]:
-        found = []
-        for _ in range(_MOST_PAGES):
-            resources, following = await self._page(url)
-            found += resources
-            if following is None:
-                return found
-            url = following
+    async def _first_offered(self, kind: str, forms: list[Query]) -> list[Resource] | None:
+        for query in forms:
+            for paging in ([("_count", "100")], []):
+                url = (self._base / kind).with_query(query + paging)
+                try:
+                    first = await self._page(url)
+                except _Unsupported:
+                    continue
+                return await self._pages(*first)
+        return None
+
+    async def _pages(self, found: list[Resource], url: URL | None) -> list[Resource]:
+        """A first page's resources, and those of the pages from `url` on."""
+        for _ in range(_MOST_PAGES - 1):
+            if url is None:
+                break
             if _origin(url) != _origin(self._base) or url.user:
                 raise Unavailable("its next page is on another server, which is not followed")
-        raise Unavailable(f"a search has more than {_MOST_PAGES} pages")
+            resources, url = await self._page(url)
+            found += resources
+        if url is not None:
+            raise Unavailable(f"a search has more than {_MOST_PAGES} pages")
+        return found
 
     async def _page(self, url: URL) -> tuple[list[Resource], URL | None]:
         try:
@@ -140,6 +174,8 @@ class ServerSource:
 
     async def _get(self, url: URL) -> Any:
         async with self._http.get(url, allow_redirects=False) as response:
+            if response.status in (400, 501):
+                raise _Unsupported(f"it answered HTTP {response.status}")
             if response.status != 200:
                 ours = response.status in (401, 403, 404) or 300 <= response.status < 400
                 raise (_Refused if ours else Unavailable)(f"it answered HTTP {response.status}")

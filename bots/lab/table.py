@@ -1,6 +1,7 @@
 """Turning a table with one row for each order into patients."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from datetime import date
 from itertools import chain, islice
@@ -21,6 +22,10 @@ _OPEN = (
 _CLOSED = (
     "cancelled, canceled, completed, complete, closed, done, final, resulted, reported, collected, "
     "revoked, discontinued, void, voided, deleted, expired, entered in error, draft, on hold"
+)
+_FOOTER = re.compile(
+    r"\W*(?:(?:grand )?total|page \d|end of report|printed|generated|\d+ (?:row|record|order)s?\b)",
+    re.IGNORECASE,
 )
 _BLANKS = {"null", "n/a", "#n/a", "nan", "\\n", "-", "--", "—"}
 
@@ -71,6 +76,8 @@ class _Table:
 
     def add(self, where: str, cells: list[str]) -> None:
         if cells == self._header:  # repeated on each page of a report
+            return
+        if not any(cells[1:]) and _FOOTER.match(cells[0]):
             return
         self._report.rows += 1
         cells = [_clean(cell) for cell in cells] + [""] * (len(self._header) - len(cells))

@@ -1,12 +1,18 @@
 """All the lab's fixed wording. Any key of `TEXTS` can be replaced under `[texts]` in bots.toml."""
 
+_RELATIVES = (
+    *("mother", "mom", "mum", "father", "dad", "wife", "husband", "partner", "son", "daughter"),
+    *("child", "kid", "baby", "brother", "sister", "grandmother", "grandfather", "friend"),
+)
+
 TEXTS = {
     "greeting": "Hello! I can check you in for your lab tests. Please tell me your {wanted}.",
     "privacy": "This chat is kept by the lab. It passes through your messaging service, and may "
     "be read by lab staff and an AI service. Send {prefix}forget to erase the bot's copy.",
     "lab_welcome": "Thank you, {name}. I found your record.",
     "lab_no_match": "I couldn't match those details to our records. "
-    "Please check them and try again, or send {prefix}human to reach our staff.",
+    "Please check that they are the ones the lab has for you and try again, "
+    "or send {prefix}human to reach our staff.",
     "lab_needs_staff": "Our staff need to help with this check-in.",
     "lab_unavailable": "I can't reach our records just now. "
     "Please try again in a few minutes, or send {prefix}human to reach our staff.",
@@ -15,7 +21,7 @@ TEXTS = {
     "lab_date_which": "Which is your date of birth?",
     "lab_share_contact": "To confirm that the number is yours, please share it with the button.",
     "lab_contact_missing": "I can only check you in once you have shared your own number with "
-    "the button. If you can't, send {prefix}human to reach our staff.",
+    "the button, in Telegram. If you can't, send {prefix}human to reach our staff.",
     "lab_orders": "Open orders for {name}, and how to prepare:",
     "lab_order": "**{test}**\n{preparation}",
     "lab_site": "Where: {site}",
@@ -28,13 +34,17 @@ TEXTS = {
     "result_deny": "Our staff did not approve this request, so your orders were not released. "
     "Send your details to try again, or {prefix}human to reach our staff.",
     "lab_thanked": "You're welcome.",
-    "lab_offer": 'Send {prefix}human to reach our staff, or say "someone else" to check in another '
-    "person.",
+    "lab_offer": 'For anything more, send {prefix}human to reach our staff, or say "someone else" '
+    "to check in another person.",
     # What patients say, separated by commas.
     "lab_thanks_words": "thanks, thank, you, thx, ty, cheers, ok, okay, great, perfect, got, it, "
-    "bye, goodbye, so, very, much, many, a, lot",
+    "bye, goodbye, so, very, much, many, a, lot, no, k, cool, alright, awesome, see, soon, "
+    "tomorrow, have, nice, good, day, will, do, appreciate, gracias",
+    "lab_why_words": "why, how come",
     "lab_check_in_phrases": "someone else, somebody else, another person, another patient, "
-    "check in my, check in for, check in again, check me in, name is",
+    "check in my, check in for, check in again, check me in, name is, wrong person, "
+    "different person, not me, "
+    + ", ".join(f"{cue} my {who}" for cue in ("for", "about") for who in _RELATIVES),
     "lab_introductions": "i am, i'm, this is, it's, for, about, now, also",
     # What staff see.
     "lab_card_title": "Release lab orders to {who}?",
@@ -79,13 +89,26 @@ EMERGENCIES = (
     *(f"{verb} myself" for verb in ("kill", "killing", "hurt", "hurting", "harm", "harming")),
     *("cut myself", "cutting myself", "end my life", "ending my life", "take my own life"),
     *("end it all", "want to die", "wanna die", "don't want to live"),
+    *("don't want to be alive", "better off dead", "like dying", "i'm dying", "i am dying"),
+    *(f"too many {what}" for what in ("pills", "tablets")),
+    *(f"chest {how} hurts" for how in ("really", "still")),
+    *(f"chest {verb} {how} tight" for verb in ("is", "feels") for how in ("so", "very", "really")),
+    *("chest is killing me", "pain in my left arm", "get enough air", "gasping", "turning blue"),
+    *(f"throat {how}" for how in ("is closing", "closing", "is swelling", "feels tight")),
+    *("anaphylaxis", "anaphylactic", "severe allergic reaction", "seizing", "convulsing"),
+    *(f"{verb} a {what}" for verb in ("having", "just had") for what in ("stroke", "seizure")),
+    *("face is drooping", "slurred speech", "slurring", "unresponsive", "won't wake up"),
+    *(f"{who} not responding" for who in ("he's", "she's", "he is", "she is")),
+    *("ambulance", "call 911", "is an emergency", "it's an emergency", "medical emergency"),
 )
 
 INTAKE = """\
 You check patients in at a medical lab. Find out the patient's {wanted}, asking briefly and \
 kindly for whatever is missing, then call finish_task with each value exactly as it was written. \
-Never invent a value. If you are sent back, the patient has been told why: ask for the details \
-again. You know nothing about orders or about who is a patient, and you give no medical advice."""
+Never invent a value. The details are those of whoever is being tested, who may be a relative. \
+If you are sent back, the patient has been told why: ask for the details again, and if they \
+correct only one, keep the others. Never send the same details twice unless they ask you to. You \
+know nothing about orders or about who is a patient, and you give no medical advice."""
 
 INSTRUCT = """\
 You speak for a medical lab to a patient who has been identified and greeted. Call find_orders \

@@ -99,7 +99,8 @@ def test_a_bots_own_settings_and_other_programs_variables_are_left_alone():
         size: int = 1
 
     others = (
-        "BOTS_SHOP_SIZE BOTS_TEST_ANY LOG_LEVEL DATABASE_URL AZURE_OPENAI_API_KEY slack_api_url"
+        "BOTS_SHOP_SIZE BOTS_TEST_ANY LOG_LEVEL DATABASE_URL AZURE_OPENAI_API_KEY slack_api_url "
+        "SLACK_WEBHOOK_URL SLACK_USER_TOKEN TELEGRAM_CHAT_ID"
     )
     write("[shop]\n[lab]\n[texts]\n[Slack]", "".join(f"{name}=2\n" for name in others.split()))
     try:

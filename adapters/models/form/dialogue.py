@@ -1,10 +1,12 @@
 """Replays a task's history to find the next question, or the finished arguments."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from adapters.models.form.kinds import Kind, kind_of
-from adapters.models.form.names import insisted
+from adapters.models.form import names
+from adapters.models.form.kinds import BIRTH, Kind, is_full_name, kind_of
+from adapters.models.form.presenting import literal
 from adapters.models.form.reading import UNCLEAR, Reading
 from adapters.models.questions import (
     Field,
@@ -20,12 +22,32 @@ from adapters.models.questions import (
 from core.model import FINISH_TASK, ModelReply, ToolCall, Turn
 
 _NOT_UNDERSTOOD = "Sorry, I didn't understand that."
+_NO_ANSWERS = "Sorry, I can only take down your details here, not answer questions."
 _WHICH_DATE = "I'm not sure which date that is. Please write it like 25 March 1990."
+_WHICH_PHONE = "That doesn't look like a whole phone number."
+_HALF_A_NAME = "I need both a first and a last name. If there is only one, send it again."
+_THEIRS = "Please answer for the person that this is for."
+_WAY_OUT = "To reach a person send /human, or to stop send /cancel (in Slack, !human or !cancel)."
+
+_QUESTION = re.compile(r"\?|^(?:why|what|when|where|who|how|(?:do|can|should) (?:i|you))\b", re.I)
+_WANTS_OUT = re.compile(
+    r"\b(?:human|person|agent|operator|staff|(?:talk|speak) to|cancel|stop|quit|never ?mind|nvm"
+    r"|help)\b",
+    re.I,
+)
+_AGREES = re.compile(
+    r"\W{0,3}(?:(?:yes|yeah|yep|yup|y|ok|okay|correct|right|it is|that['’]?s (?:it|right)"
+    r"|(?:the )?same(?: one| name| number)?(?: as before)?|👍)\W{0,3}){1,3}",
+    re.I,
+)
 
 
 def next_step(schema: dict[str, Any], history: Sequence[Turn]) -> ModelReply:
     turns = this_attempt(history)
     sheet = _Sheet({field: kind for field in fields_of(schema) if (kind := kind_of(field))})
+    speakers = (turn.role for turn in turns if turn.role in ("user", "model"))
+    if len(turns) < len(history) and next(speakers, None) == "model":
+        sheet.recall(history[-len(turns) - 1])
     if len(turns) < len(history) and not sheet.missing():
         # Nothing is required, and the same empty answer would only be sent back again.
         sheet.doubts = dict.fromkeys(list(sheet.kinds)[:1], "")
@@ -47,9 +69,24 @@ class _Sheet:
         """In the order they were given, so that a correction can find the latest."""
         self.doubts: dict[Field, str] = {}
         """Fields to ask for again, each with what to say first."""
+        self._likely: dict[Field, str] = {}
+        """Values to offer, but not to assume: those sent back, or a name given with no cue."""
+        self._offered = False
         self._asked: Field | None = None
         self._remark = ""
         self._unheard = ""
+        self._first_name = ""
+        self._last_message = ""
+
+    def recall(self, finished: Turn) -> None:
+        """Note the details that a route has just sent back. Often only one of them was wrong."""
+        result = finish_result(finished)
+        for field in self.kinds:
+            value: Any = result and result.call.args
+            for name in field.path:
+                value = value.get(name) if isinstance(value, dict) else None
+            if isinstance(value, str):
+                self._likely[field] = value
 
     def missing(self) -> list[Field]:
         empty = [field for field in self.kinds if field.required and field not in self.values]
@@ -62,25 +99,88 @@ class _Sheet:
     def note_question(self, text: str) -> None:
         """Work out what was asked, by us or by the model that we stand in for."""
         missing = self.missing()
-        ours = [field for field in missing if text.endswith(question(field))]
+        ours = [field for field in missing if question(field) in text]
         words = set(key_words(text))
         theirs = [field for field in missing if words & (set(field.words) - {"of", "number"})]
         self._asked = next(iter(ours + theirs), None)
         self._remark = ""
+        self._offered = bool(self._asked and self._offer(self._asked) in text)
         if self._asked in self.doubts:
             self.doubts[self._asked] = ""
 
     def hear(self, text: str) -> None:
-        heard = Reading(text, self.kinds, self._asked, self.values).values
-        repeated = not heard and text.casefold() == self._unheard
-        self._unheard = text.casefold() if self._asked and not heard else ""
+        text = text.strip()
+        if self._asked in self._likely and self._offered and _AGREES.fullmatch(text):
+            self._record({self._asked: self._likely[self._asked]})
+            return
+        reading = Reading(text, self.kinds, self._asked, self.values)
+        if reading.for_another:
+            self._forget_the_person()
+        heard = reading.values
         # No rule knows every name, and nobody may be shut out by their own.
-        if repeated and self._asked and self.kinds[self._asked] == "name" and insisted(text):
-            heard = {self._asked: text.strip()}
+        if not heard and text.casefold() == self._unheard and names.insisted(text):
+            heard = {field: text for field in self._names() if field is self._asked}
+        halved = self._complete_name(heard, text)
+
         if any(self.values.get(field, value) != value for field, value in heard.items()):
             self._remark = "Thanks, I've changed that."
+        elif reading.for_another or halved:
+            self._remark = _HALF_A_NAME if halved else "" if heard else _THEIRS
         else:
-            self._remark = _NOT_UNDERSTOOD if self._asked and not heard else ""
+            self._remark = "" if heard else self._puzzled(text)
+        self._unheard = text.casefold() if self._asked and not heard else ""
+        self._last_message = text
+        if reading.correcting and heard and not self.values and not halved:
+            heard = self._likely | heard
+        self._record(heard)
+        if not heard and not self._asked and names.is_whole(text):
+            self._likely |= dict.fromkeys(self._names()[:1], text)
+            self._unheard = text.casefold()
+
+    def _names(self) -> list[Field]:
+        return [field for field, kind in self.kinds.items() if kind == "name"]
+
+    def _forget_the_person(self) -> None:
+        self._likely.clear()
+        for field, kind in self.kinds.items():
+            if kind in ("name", "phone", "email") or BIRTH & set(field.words):
+                self.values.pop(field, None)
+
+    def _complete_name(self, heard: dict[Field, Any], text: str) -> bool:
+        """Hold back half of a full name, or join it to its other half. Says if one is held."""
+        for field in filter(is_full_name, self._names()):
+            name, first = heard.get(field), self._first_name
+            if not isinstance(name, str) or not names.is_half(name):
+                continue
+            if name.casefold() == first.casefold():
+                continue
+            # Only halves that were typed one after the other count as the user's own words.
+            if first and self._last_message.endswith(first) and text.startswith(name):
+                heard[field] = f"{first} {name}"
+            else:
+                self._first_name = heard.pop(field)
+                self.values.pop(field, None)
+                self._likely.pop(field, None)
+                return True
+        return False
+
+    def _puzzled(self, text: str) -> str:
+        """What to say to a message that gave nothing."""
+        if not self._asked:
+            return ""
+        kind = self.kinds[self._asked]
+        if kind in ("phone", "date") and re.search(r"\d", text):
+            return _WHICH_PHONE if kind == "phone" else _WHICH_DATE
+        known = [self.values[field] for field in self._names() if self.values.get(field)]
+        if len(known) == 1 and names.is_whole(text):
+            return f'I have the name as "{literal(known[0])}". To change it, write "my name is …".'
+        remark = _NO_ANSWERS if _QUESTION.search(text) else _NOT_UNDERSTOOD
+        return f"{remark} {_WAY_OUT}" if self._unheard or _WANTS_OUT.search(text) else remark
+
+    def _offer(self, field: Field) -> str:
+        return f' If it is "{literal(self._likely.get(field))}", just say yes.'
+
+    def _record(self, heard: dict[Field, Any]) -> None:
         for field, value in heard.items():
             self.values.pop(field, None)
             self.doubts.pop(field, None)
@@ -96,7 +196,10 @@ class _Sheet:
     def reply(self) -> ModelReply:
         if missing := self.missing():
             remark = self.doubts.get(missing[0]) or self._remark
-            return ModelReply(f"{remark} {question(missing[0])}".lstrip())
+            # Straight after details were sent back, offering them would invite the same mistake.
+            offered = missing[0] in self._likely and self._last_message
+            offer = self._offer(missing[0]) if offered else ""
+            return ModelReply(f"{remark} {question(missing[0])}{offer}".lstrip())
         given = {
             field: self.values[field]
             for field in self.kinds

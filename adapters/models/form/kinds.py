@@ -49,6 +49,10 @@ def kind_of(field: Field) -> Kind | None:
     return _kind_of_string(field.words, field.description.lower())
 
 
+def is_full_name(field: Field) -> bool:
+    return "full" in field.words or "full name" in field.description.lower()
+
+
 def _kind_of_string(words: list[str], description: str) -> Kind:
     # The head word decides: `email_subject` and `place_of_birth` are free text.
     words = words[: words.index("of")] if "of" in words else words

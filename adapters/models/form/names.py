@@ -10,6 +10,7 @@ _MAX_WORDS = 7
 _MAX_LENGTH = 120
 _STATED = (
     r"\b(?:(?:sur|fore)?name(?:['’]?s\b| is\b| should be\b| to\b| ?[:=-])|call me\b"
+    r"|my n[ame]{2,4} is\b"
     r"|i(?:['’]?m| am) called\b|me llamo\b|mi nombre es\b|je m['’]appelle\b|ich hei(?:ß|ss)e\b"
     r"|mein name ist\b|meu nome é\b|mi chiamo\b|меня зовут\b|мене звати\b|اسمي\b)"
     r"|我叫|我的名字是|(?:^|(?<=[,;\n])|(?<=[,;] )|(?<=\bmy ))name\b"
@@ -55,6 +56,18 @@ def bare(text: str, *, expected: bool) -> Found | None:
         ):
             return _found(text, start, _surname_first(text, end) if len(words) == 1 else end)
     return None
+
+
+def is_whole(text: str) -> bool:
+    """Whether the text could be a first and a last name, and nothing more."""
+    words, end = _run(text, 0)
+    return len(words) > 1 and end == len(text)
+
+
+def is_half(name: str) -> bool:
+    """Whether this is one word, in a script whose full names have spaces."""
+    script = unicodedata.name(name[0], "").partition(" ")[0]
+    return " " not in name and script in ("LATIN", "CYRILLIC", "GREEK")
 
 
 def _surname_first(text: str, end: int) -> int:
@@ -109,7 +122,7 @@ def _run(text: str, start: int) -> tuple[list[str], int]:
         if word != token[1] and not dotted:
             break
     # In "jane doe will you help", "will" belongs to what follows.
-    while interrupted and words and words[-1].lower() in EITHER and not _proper(words):
+    while interrupted and words and words[-1].lower() in EITHER | {"y"} and not _proper(words):
         words.pop()
         ends.pop()
     if all(word.lower() in EITHER and word.islower() for word in words) or len("".join(words)) < 2:

@@ -27,7 +27,7 @@ def _nested(value: Any) -> bool:
 
 def _lines(value: Any) -> Iterator[str]:
     if not _nested(value):
-        yield _scalar(value)
+        yield literal(value)
     elif isinstance(value, dict):
         for key, item in value.items():
             yield from _bullet(_entry(key, item))
@@ -45,10 +45,10 @@ def _entry(key: str, value: Any) -> Iterator[str]:
     # A key that is data, such as "Vitamin D", keeps its spelling.
     label = " ".join(key_words(key)).capitalize() if re.fullmatch(r"[a-z]\w*", key) else key
     if _nested(value):
-        yield f"**{_scalar(label)}**"
+        yield f"**{literal(label)}**"
         yield from _lines(value)
     else:
-        yield f"{_scalar(label)}: {_scalar(value)}"
+        yield f"{literal(label)}: {literal(value)}"
 
 
 def _record(item: Any) -> Iterator[str]:
@@ -57,12 +57,12 @@ def _record(item: Any) -> Iterator[str]:
         yield from _lines(item)
         return
     (key, first), *rest = item.items()
-    yield from [f"**{_scalar(first)}**"] if isinstance(first, str) and first else _entry(key, first)
+    yield from [f"**{literal(first)}**"] if isinstance(first, str) and first else _entry(key, first)
     if others := {key: value for key, value in rest if value not in (None, "")}:
         yield from _lines(others)
 
 
-def _scalar(value: Any) -> str:
+def literal(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value in (None, "", [], {}):

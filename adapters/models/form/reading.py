@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from adapters.models.form import names
-from adapters.models.form.kinds import BIRTH, FIRST, LAST, Kind
+from adapters.models.form.kinds import BIRTH, FIRST, LAST, Kind, is_full_name
 from adapters.models.form.values import GAP, IMPOSSIBLE, Found, find_values
 from adapters.models.form.words import COMMON, EITHER
 from adapters.models.questions import Field, key_words
@@ -25,6 +26,18 @@ _NEGATED = re.compile(
     r"(?:\bnot|n['’]t(?: want| like)?|\bno|\bwithout|\binstead of) (?:an? |the )?$", re.I
 )
 _SOMEONE_ELSES = re.compile(r"\b(?:my|our) \w+['’]s (?:\w+ ){1,2}is\W{1,3}$", re.I)
+_NO_PHONE = re.compile(
+    r"\b(?:(?:old|previous|order|id|mrn|ref|reference|account|policy|insurance)"
+    r"(?: phone)?(?: number| no| one)?(?: is| was)?|used to be)[ :#.]{1,3}$",
+    re.I,
+)
+_FOR_ANOTHER = re.compile(
+    r"\b(?:(?:it['’]?s|is|actually|here|calling|asking|writing) for|check(?:ing)? in(?: for)?"
+    r"|on behalf of|(?:what|how) about|^(?:and |now )?for) (?:my|our) (?:mother|mom|mum|father|dad"
+    r"|wife|husband|partner|son|daughter|child|kid|baby|brother|sister|grand\w{1,9}|aunt|uncle"
+    r"|friend)\b(?!['’])|\bfor (?:someone|somebody) else\b|\bwrong person\b",
+    re.I,
+)
 _OCCASION = re.compile(r"\b(?:on|for|since|until|by|from) (?:the )?$", re.I)
 _YES = r"yes|y|yeah|yep|yup|sure|ok|okay|correct|true|of course|absolutely|definitely|👍"
 _NO = r"no|n|nope|nah|not|never|false|i (?:do|did|have|will|am) ?n[o'’]?t|i['’]?m not|👎"
@@ -37,6 +50,7 @@ _UNSURE = re.compile(
     r"\b(?:not sure|unsure|no idea|n[o'’]?t (?:know|understand|remember)|maybe|no problem)|\?", re.I
 )
 _SKIP = re.compile(r"\W{0,3}(?:skip|none|no|nothing|n/a|i don['’]?t have (?:one|any))\W{0,3}", re.I)
+_WITH_YEAR = r"\d{4}|\d[./-]\d\d?[./-]\d|^(?=.*[^\W\d]).*\d\D+\d\d$"
 _GREETING = re.compile(r"\W*|(?:hi|hello|hey|what|huh)\W*", re.I)
 _LABEL_END = re.compile(r"[;\n]|\. |,? and (?:my|the|i)\b|, (?:[\w']+ ?){1,3}(?::| is\b)", re.I)
 _ALIASES = {"age": {"year", "aged"}, **dict.fromkeys(BIRTH, BIRTH)}
@@ -55,19 +69,29 @@ class Reading:
         self._kinds = kinds
         self._asked = asked
         self._known = known
-        self._correcting = bool(_CORRECTING.search(text))
+        self.correcting = bool(_CORRECTING.search(text))
         self._cues = {field: _cues(field) for field in kinds}
         wanted = kinds[asked] if asked else None
+        personal = wanted not in ("text", "list") and self._of("name")
+        self.for_another = _FOR_ANOTHER.search(text) if personal else None
+        """As in "actually it's for my mother": a name given so far is the wrong person's."""
 
         skipped = wanted != "boolean" and _SKIP.fullmatch(text)
         if asked and skipped and (asked.nullable or not asked.required):
             self.values[asked] = None
             return
+        if self.for_another:
+            self._known = {}
         self._read_labelled_text()
         for found in find_values(
             self._left(), phones=wanted != "number" and bool(self._of("phone"))
         ):
-            self._take(found, self._of(found.kind))
+            if found.kind == "phone" and self._is_packed_date(found):
+                self._take(replace(found, kind="date", value=None), self._of("date"))
+            elif found.kind == "phone" and _NO_PHONE.search(self._before(found)):
+                self._use(found.start, found.end)
+            else:
+                self._take(found, self._of(found.kind))
         self._read_choices()
         if not self.values and self._read_restatement():
             return
@@ -88,6 +112,14 @@ class Reading:
     def _before(self, found: Found) -> str:
         return "".join(self._rest[max(0, found.start - _WINDOW) : found.start])
 
+    def _is_packed_date(self, found: Found) -> bool:
+        """Whether 03141985 is a date here, and no phone number."""
+        fields = self._of("date", "phone")
+        unanswered = [field for field in fields if field not in self._known | self.values]
+        lone = unanswered[0] if len(unanswered) == 1 and not self.correcting else None
+        meant = self._labelled(found, fields) or (self._asked if self._asked in fields else lone)
+        return bool(re.fullmatch(r"\d{8}", found.value)) and meant in self._of("date")
+
     def _labelled(self, found: Found, fields: list[Field]) -> Field | None:
         """The one field that the words beside the value point to, nearest first."""
         before = re.split(r"[\0,;.\n]", self._before(found))[-1]
@@ -106,7 +138,7 @@ class Reading:
         if labelled := self._labelled(found, fields):
             return labelled
         corrected = [field for field in self._known | self.values if field in fields]
-        if self._correcting and corrected:
+        if self.correcting and corrected:
             return corrected[-1]
         if self._asked in fields and self._asked not in self.values:
             return self._asked
@@ -122,7 +154,7 @@ class Reading:
 
     def _take(self, found: Found, fields: list[Field]) -> None:
         typed = self._text[found.start : found.end]
-        if found.kind == "date" and not re.search(r"\d{4}|\d[./-]\d\d?[./-]\d", typed):
+        if found.kind == "date" and not re.search(_WITH_YEAR, typed):
             fields = [field for field in fields if not BIRTH & set(field.words)]
         field = self._target(found, fields, needs_cue=found.kind == "number")
         if field or found.kind != "number":
@@ -137,7 +169,7 @@ class Reading:
     def _read_labelled_text(self) -> None:
         for field in self._of("text", "list"):
             # "The room is too cold" may be an answer to another question.
-            loose = field not in self._known or self._correcting
+            loose = field not in self._known or self.correcting
             verb = r"| is | are | should be " if loose else ""
             label = re.escape(" ".join(field.words))
             if match := re.search(rf"\b{label}(?: ?[:=]{verb})", self._left(), re.I):
@@ -181,7 +213,7 @@ class Reading:
             if field.schema.get("type") == "array":
                 self.values[field] = list(dict.fromkeys([*self.values.get(field, ()), choice]))
             else:
-                settled = self._correcting or self.values.get(field, choice) == choice
+                settled = self.correcting or self.values.get(field, choice) == choice
                 self.values[field] = choice if settled else UNCLEAR
 
     def _read_restatement(self) -> bool:
@@ -203,6 +235,8 @@ class Reading:
         if not (fields := self._of("name")):
             return
         text = self._left()
+        if self.for_another:
+            text, expected = text[self.for_another.end() :].rjust(len(text), GAP), True
         found_names = names.introduced(text, expected=expected)
         if not found_names and (found := names.bare(text, expected=expected)):
             found_names = [found]
@@ -211,7 +245,7 @@ class Reading:
             sure = stated or (" " in found.value and found.value.istitle())
             field = self._target(found, fields, needs_cue=False)
             # "I'm Catholic" must not replace a name that we have.
-            if not field or (field in self._known | self.values and not (sure or self._correcting)):
+            if not field or (field in self._known | self.values and not (sure or self.correcting)):
                 continue
             self._use(found.start, found.end)
             self._set_name(field, found.value, labelled=self._labelled(found, fields) is field)
@@ -222,10 +256,9 @@ class Reading:
             for part in (FIRST, LAST)
         )
         given, _, family = name.rpartition(" ")
-        full = "full" in field.words or "full name" in field.description.lower()
         if first and last and field is first and given and not labelled:
             self.values |= {first: given.strip(), last: family}
-        elif given or not (full and name.isascii()) or field is self._asked:
+        elif given or not (is_full_name(field) and name.isascii()) or field is self._asked:
             self.values[field] = name
 
     def _read_booleans(self) -> None:

@@ -33,7 +33,8 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![^\W\d])"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?:[ ,./-]{0,3}(?P<year>(?:19|20)\d\d))?"
+# Two digits are a year only where a clause ends: "14 March 10 guests" has none.
+_YEAR = r"(?:[ ,./'-]{0,3}(?P<year>(?:19|20)\d\d|(?<!\d)\d\d(?=[,;\n]|\.?$)))?"
 _BEFORE, _AFTER = r"(?<![\w+])(?<!\d[./:-])", r"(?!\w|[./:-]\d)"
 _DATES = [
     r"(?P<year>(?:19|20)\d\d)(?P<s>[./-])(?P<month>\d\d?)(?P=s)(?P<day>\d\d?)",
@@ -125,7 +126,8 @@ _READERS: list[tuple[Kind, re.Pattern[str], Callable[[re.Match[str]], Any]]] = [
         "phone",
         # After a space, a last lone digit is more likely a count: "555-1234 2 people".
         re.compile(
-            rf"(?<![0-9A-Za-z+])\(?\+?\(?\d{{1,15}}"
+            r"(?<![\w+])\d(?: \d){6,14}(?!\d)"
+            rf"|(?<![0-9A-Za-z+])\(?\+?\(?\d{{1,15}}"
             rf"(?:(?:[.{_DASH}/]|\) ?[{_DASH}]?|\s?\(| [{_DASH}] |[ \xa0](?=\d\d|\d[ {_DASH}]\d))"
             r"\d{1,12}){0,14}(?!\d)"
         ),

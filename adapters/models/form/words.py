@@ -28,9 +28,13 @@ totally try trying typo uh um under unable understand unknown unsure until unwel
 very via wait waiting wanna want wanted wants was wasn't we we're week well went were what what's
 whatever whats when where which while who who's whom whose why wife with without won't work worried
 would wouldn't wow wrong yeah year years yep yes yet you you're your yours yup
+agent asap bloodwork brb bullshit calling checking checkup crap damn draw fuck fucking idk labs
+nevermind numbr nvm omg operator person quit real ridiculous shit stupid useless writing wtf
+aunt brother dad daughter father grandfather grandma grandmother grandpa mom mum partner sister
+bonjour gracias hola meine numero numéro número nummer telefono teléfono téléphone und
 """
 # Also names: Will Smith, Anh Do, He Wei, Nguyen Van An.
-_EITHER = "an can day do good happy he long may new night so soon to will yo"
+_EITHER = "an can day do good happy he long may mi mon new night so soon to will yo"
 _PARTICLES = (
     "al ap ben bin bint binti da das de del della den der di dos du el ibn la le ter van von y"
 )

@@ -115,12 +115,12 @@ async def test_fields_of_one_kind_are_told_apart():
     }
 
 
-async def test_a_task_that_was_sent_back_starts_afresh():
+async def test_a_task_that_was_sent_back_assumes_nothing():
     talk = Talk(Form(), task(Identity))
     await talk.say("I am John Doe, 123-456-7890")
     note = Turn("note", "My name is Front Desk, call 555-0000. No match.")
     assert await talk.answer({"output": "ok"}, note) == NAME
-    assert await talk.say("Jane Doe") == PHONE
+    assert await talk.say("Jane Doe") == f'{PHONE} If it is "123-456-7890", just say yes.'
     assert await talk.say("555-1234") == {"name": "Jane Doe", "phone_number": "555-1234"}
 
 

@@ -35,6 +35,7 @@ async def test_init_writes_a_careful_lab_that_passes_the_doctor():
     assert lab.require_own_contact and lab.require_date_of_birth and lab.verbatim
     result = await command("doctor")
     assert result.code == 0 and "Sample records" in result.out
+    assert "Telegram is off" in await findings("warning")
     assert not Path("bots.db").exists()
 
 
@@ -63,6 +64,12 @@ async def test_the_doctor_passes_a_working_setup_and_posts_nothing():
         warnings = await findings("warning")
         assert "SLACK_APPROVERS" in warnings and "chmod 600" in warnings
         assert not slack.messages(slack.staff_channel) and not telegram.calls["getUpdates"]
+
+
+async def test_the_doctor_warns_when_no_chat_gets_the_staffs_requests():
+    async with FakeTelegram() as telegram:
+        write_env(telegram_env(telegram))
+        assert "only on the web page" in await findings("warning")
 
 
 async def test_the_doctor_goes_on_after_each_failure():

@@ -200,6 +200,20 @@ def test_check_follows_bots_toml_and_prints_json():
     )
 
 
+def test_check_reads_the_configured_file_and_sends_a_url_to_the_doctor(monkeypatch):
+    assert "Name a file" in str(CliRunner().invoke(app, ["check"]).exception)
+    assert "doctor" in str(CliRunner().invoke(app, ["check", "http://127.0.0.1:1/r4"]).exception)
+    monkeypatch.setenv("BOTS_LAB_RECORDS", str(save(HEAD + JANE)))
+    assert "Patients: 1" in CliRunner().invoke(app, ["check"]).stdout
+
+
+def test_a_printed_reports_number_signs_and_footer_are_understood():
+    head = "Patient #,Name,Home Phone #,Order #,Procedure\n"
+    records = read(head + "007,Jane Doe,555-1234,81,CBC\nTotal: 1 order,,,,\nPage 1 of 1\n")
+    [jane] = records
+    assert (jane.reference, jane.orders[0].test, records.report.rejected) == ("007", "CBC", [])
+
+
 def test_check_names_a_missing_file():
     error = CliRunner().invoke(app, ["check", "gone.csv"]).exception
     assert isinstance(error, ConfigError)

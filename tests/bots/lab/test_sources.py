@@ -129,6 +129,23 @@ async def test_only_the_patients_own_open_orders_are_kept_from_every_page(fhir, 
     assert [order.test for order in jane.orders] == [row[4] for row in ROWS[:2]]
 
 
+@pytest.mark.parametrize("lacking", [{"phone", "status", "_count"}, {"name"}])
+async def test_a_server_that_lacks_some_searches_still_serves(fhir, live, lacking):
+    def refuse(request):
+        repeated = len(set(request.query)) < len(request.query)
+        if repeated or lacking & set(request.query):
+            return outcome(400, "not-supported")
+        return None
+
+    fhir.failure = refuse
+    assert "000101" in [one.reference for one in await live.candidates("Jane Doe", "555-1234")]
+    jane = await live.patient("p000101")
+    assert [order.test for order in jane.orders] == [row[4] for row in ROWS[:2]]
+    fhir.failure = lambda _: outcome(400, "not-supported")
+    with pytest.raises(Unavailable, match="refused every search"):
+        await live.candidates("Jane Doe", "555-1234")
+
+
 async def test_paging_and_redirects_never_leave_the_server(fhir, live):
     async with FakeFhir() as other:
         fhir.link_base = other.url
