@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from bots import _shadowing  # noqa: F401  (first, as it explains why the rest could fail)
 from core.bot import Bot
 from core.context import Context
-from core.errors import ConfigError, RunError
+from core.errors import ConfigError, ModelUnavailable, RunError
 from core.events import DEFAULT_ROUTE, Event
+from core.model import Model, ModelReply, ModelRequest, ToolCall
 from core.nodes.agent import Agent
 from core.nodes.conditional import ConditionalAgent, LlmConditionalAgent
 from core.nodes.edges import Join
@@ -50,11 +51,16 @@ __all__ = [
     "LlmConditionalAgent",
     "LoopAgent",
     "Map",
+    "Model",
+    "ModelReply",
+    "ModelRequest",
+    "ModelUnavailable",
     "ParallelAgent",
     "Retry",
     "RunError",
     "Runner",
     "SequentialAgent",
+    "ToolCall",
     "Workflow",
     "escape",
     "exit_loop",

@@ -14,6 +14,7 @@ from adapters.stores import make_store
 from adapters.terminal import ADDRESS, TerminalChannel, printable
 from bots.assembly import running
 from bots.settings import Settings, read_texts
+from bots.targets import authors_frames
 from core.bot import Bot
 from core.errors import BotsError
 from core.events import Event
@@ -29,25 +30,41 @@ class _Tracer(Monitor):
         self._console = console
         self._trace = trace
         self._began = 0.0
+        self._answered = False
         self.failed = False
 
     def committed(self, conversation: str, events: Sequence[Event]) -> None:
         for event in events:
             if event.kind == "user":
-                self._began = event.time
+                self._began, self._answered = event.time, False
+            self._answered |= bool(event.message) and event.kind != "notice"
             if self._trace and event.kind != "fragment":
                 self._print(f"  +{event.time - (self._began or event.time):.3f}s {describe(event)}")
             elif "retrying" in event.data:
                 self._print(f"{event.author} will try again after: {event.data['text']}")
+            elif event.kind == "completed" and event.output is not None and not self._answered:
+                self._print(
+                    f"The run's output, which users do not see: {_brief(as_text(event.output))}\n"
+                    "To tell them something, return Event(message=...)."
+                )
 
     def turn(self, conversation: str, seconds: float, error: Exception | None) -> None:
         if error:
             self.failed = True
-            ours = isinstance(error, BotsError)
-            self._print(f"Error: {error}" if ours else "".join(traceback.format_exception(error)))
+            self._print(_explain(error))
 
     def _print(self, text: str) -> None:
         self._console.out(printable(text), style="dim", highlight=False)
+
+
+def _explain(error: Exception) -> str:
+    """An author's error is traced from their own code down, without the engine above it."""
+    if isinstance(error, BotsError):
+        return f"Error: {error}"
+    report = traceback.TracebackException.from_exception(error)
+    if theirs := authors_frames(error):
+        del report.stack[: report.stack.index(theirs[0])]
+    return "".join(report.format()).rstrip()
 
 
 def describe(event: Event) -> str:

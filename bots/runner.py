@@ -16,7 +16,7 @@ from bots.targets import as_bot
 from core.bot import Bot
 from core.errors import RunError
 from core.events import Event
-from core.model import Model
+from core.model import Model, checked_model
 from core.nodes.base import Node
 from core.runtime.channel import Incoming
 from core.runtime.inputs import LIBRARY, Address, Admin, Message
@@ -72,6 +72,7 @@ class Runner:
         stream: bool = False,
     ) -> None:
         self._bot = as_bot(bot)
+        model = checked_model(model, "a Runner")
         spec = model if isinstance(model, str) else None
         self._settings = read_settings(Settings, model=spec, stream=stream, **_NO_CHAT_LIMITS)
         self._models = Models(self._settings, model if isinstance(model, Model) else None)
@@ -208,4 +209,6 @@ class Runner:
 
 
 def _address(user: str, session: str) -> Address:
+    if not isinstance(user, str) or not isinstance(session, str):
+        raise RunError("user_id and session_id must be text. Pass a number as str(number).")
     return Address(channel=LIBRARY, account="", chat=session, user=user)

@@ -3,9 +3,11 @@
 import ast
 import importlib
 import importlib.util
+import inspect
 import pkgutil
 import re
 import sys
+import sysconfig
 import traceback
 from pathlib import Path
 from types import ModuleType
@@ -27,6 +29,13 @@ def shipped() -> dict[str, str]:
 def as_bot(given: object) -> Bot:
     """A `Bot`, from one, from a node, or from a function that returns either."""
     if callable(given):
+        try:
+            inspect.signature(given).bind()
+        except TypeError:
+            raise ConfigError(
+                f"{getattr(given, '__name__', given)} needs arguments, so it cannot make a bot. "
+                "To run one function as a bot, wrap it in FunctionNode(...)."
+            ) from None
         given = given()
     if isinstance(given, Bot):
         return given
@@ -49,15 +58,30 @@ def load(target: str) -> Bot:
                 f"{source} has no {name!r}. Name the bot, as in {source}:{(found or ['NAME'])[-1]}."
             )
         return as_bot(getattr(module, name))
-    except ConfigError:
-        raise
     except Exception as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if "<" not in f.filename]
-        theirs = [f for f in frames if not set(OURS) & set(Path(f.filename).parts[-3:-1])]
-        where = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
-        raise ConfigError(
-            f"Loading {source} failed{where}: {type(error).__name__}: {error}"
-        ) from error
+        places = [(frame.filename, frame.lineno) for frame in authors_frames(error)]
+        why = f"{type(error).__name__}: {error}"
+        if isinstance(error, SyntaxError) and error.filename:
+            places, why = [(error.filename, error.lineno)], f"SyntaxError: {error.msg}"
+        elif isinstance(error, ConfigError):
+            if not places:
+                raise
+            why = str(error)
+        where = " at {}, line {}".format(*places[-1]) if places else ""
+        raise ConfigError(f"Loading {source} failed{where}: {why}") from error
+
+
+def authors_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The error's stack without our own code, Python's, or that of installed libraries."""
+    installed = Path(__file__).resolve().parent.parent
+    others = [installed / name for name in OURS]
+    others += [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib")]
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<")
+        and not any(map(Path(frame.filename).resolve().is_relative_to, others))
+    ]
 
 
 def _file(path: Path) -> ModuleType:
@@ -80,6 +104,12 @@ def _module(name: str) -> ModuleType:
         return _file(Path(f"{name}.py"))
     if name in known:
         return importlib.import_module(known[name])
+    missing = ConfigError(
+        f"There is no bot or module {name!r}.{suggest(name, known)} Give file.py:name, "
+        f"module:name, or one of: {', '.join(known)}."
+    )
+    if not all(name.split(".")) or "/" in name:
+        raise missing
     relative = Path(*name.split("."))
     for path in (Path(f"{relative}.py"), relative / "__init__.py"):
         if path.is_file():
@@ -89,10 +119,7 @@ def _module(name: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
-        raise ConfigError(
-            f"There is no bot or module {name!r}.{suggest(name, known)} Give file.py:name, "
-            f"module:name, or one of: {', '.join(known)}."
-        ) from None
+        raise missing from None
 
 
 def _join_path(folder: Path, source: Path, *imported: str) -> None:

@@ -31,8 +31,9 @@ class Bot:
     ) -> None:
         if not isinstance(root, Node):
             raise ConfigError(f"A bot needs an Agent, a Workflow or a composite, not {root!r}.")
-        if isinstance(emergencies, str):
-            raise ConfigError(f"emergencies must be a list of phrases: [{emergencies!r}].")
+        for name, phrases in (("emergencies", emergencies), ("samples", samples)):
+            if isinstance(phrases, str):
+                raise ConfigError(f"{name} must be a list of phrases: [{phrases!r}].")
         self.root = root
         self.texts = dict(texts or {})
         self.emergencies = tuple(emergencies)

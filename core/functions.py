@@ -31,6 +31,11 @@ class Signature:
     """A function's name, its parameters apart from the context, and its return type."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        if inspect.isclass(function):
+            name = function.__name__
+            raise ConfigError(f"{name} is a class. Give a function, or make one: {name}(...).")
+        if not callable(function):
+            raise ConfigError(f"{function!r} is not a function. Give one without calling it.")
         inner = function.func if isinstance(function, partial) else function
         self.name: str = getattr(inner, "__name__", type(inner).__name__)
         self.doc = inspect.getdoc(inner) or ""
@@ -61,6 +66,16 @@ class Signature:
 
 def _known(annotation: Any) -> Any:
     return typing.Any if annotation is REQUIRED else annotation
+
+
+def check_takes_ctx(function: object, what: str) -> None:
+    """Refuse now what could not be called later with the context as its one argument."""
+    try:
+        inspect.signature(function).bind(None)  # type: ignore[arg-type]
+    except TypeError:
+        raise ConfigError(f"{what} must be a function that takes ctx.") from None
+    except ValueError:  # some built-ins have no signature to check
+        pass
 
 
 async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from core.errors import ConfigError
+
 FINISH_TASK = "finish_task"
 
 Mode = Literal["single_turn", "task", "chat"]
@@ -96,3 +98,13 @@ class Model:
 
     async def close(self) -> None:
         """Release connections. A later `generate` opens new ones."""
+
+
+def checked_model(given: object, owner: str) -> str | Model | None:
+    """Anything else would be passed over, and the default model would answer in its place."""
+    if given is None or isinstance(given, str | Model):
+        return given
+    raise ConfigError(
+        f'The model of {owner} is {given!r}. Give a spec such as "gemini:NAME", or an instance '
+        "of a subclass of bots.Model."
+    )

@@ -77,14 +77,17 @@ class OutputSchema:
     """An agent's `output_schema`, both as an answer's shape and as `finish_task`'s parameters."""
 
     def __init__(self, annotation: Any, agent: str) -> None:
+        wrong = ConfigError(
+            f"The output_schema of {agent} must be a type that pydantic can describe, "
+            "such as a BaseModel."
+        )
+        if isinstance(annotation, dict):  # pydantic would read it as one of its own core schemas
+            raise wrong
         try:
             self._adapter: TypeAdapter[Any] = TypeAdapter(annotation)
             self.schema = self._adapter.json_schema()
         except PydanticUserError as error:
-            raise ConfigError(
-                f"The output_schema of {agent} must be a type that pydantic can describe, "
-                "such as a BaseModel."
-            ) from error
+            raise wrong from error
         self.parameters = self.schema
         self._wrapper = None
         if "properties" not in self.schema:

@@ -10,7 +10,7 @@ from pydantic.fields import Field, FieldInfo
 
 from core.context import Context
 from core.errors import ConfigError
-from core.functions import REQUIRED, Parameter, Signature
+from core.functions import REQUIRED, Parameter, Signature, check_takes_ctx
 from core.model import ToolSpec
 from core.schemas import Said
 from core.session import Request
@@ -51,6 +51,11 @@ class Approval:
             raise ConfigError("quorum, approvers and channel are for Approval(by='staff').")
         if any(map(inspect.iscoroutinefunction, vars(self).values())):
             raise ConfigError("An Approval's functions must be synchronous. Remove `async`.")
+        for name in ("title", "reference", "channel"):
+            if not isinstance(phrase := getattr(self, name), str | None):
+                check_takes_ctx(phrase, f"Unless it is text, an Approval's {name}")
+        if self.details is not None:
+            check_takes_ctx(self.details, "An Approval's details")
 
 
 class FunctionTool:
@@ -93,6 +98,11 @@ class FunctionTool:
         self.approval: Approval | None = None
         if isinstance(require_confirmation, Approval):
             self.approval = require_confirmation
+        elif isinstance(require_confirmation, str):
+            raise ConfigError(
+                f"The require_confirmation of {self.name} is {require_confirmation!r}. Use True "
+                "to ask staff, or Approval(by='user') to ask the user."
+            )
         elif require_confirmation:
             when = require_confirmation if callable(require_confirmation) else None
             self.approval = Approval(when=when)

@@ -16,11 +16,12 @@ from bots.targets import as_bot
 from core.bot import Bot
 from core.errors import ConfigError
 from core.events import Event
-from core.model import Model
+from core.model import Model, checked_model
 from core.nodes.base import Node
 from core.runtime.channel import Card, Channel, Host, Incoming, Text
 from core.runtime.inputs import Address, Message, Place, Press, StaffReply
 from core.runtime.record import CONVERSATION, conversation_id
+from core.runtime.runtime import Runtime
 from core.runtime.services import Monitor
 
 _USER = Address(channel="test", account="", chat="user", user="user")
@@ -127,6 +128,7 @@ class Chat:
         self.state: dict[str, Any] = {}
         for key in settings.keys() - Settings.model_fields.keys():
             raise ConfigError(f"Chat has no setting {key!r}.{suggest(key, Settings.model_fields)}")
+        checked_model(model, "a Chat")
         self._bot = as_bot(bot)
         self._settings = Settings(**settings, model=model if isinstance(model, str) else None)
         self._models = _OneModel(self._settings, model if isinstance(model, Model) else None)
@@ -137,6 +139,13 @@ class Chat:
         self._now = float(int(time.time()))  # so that sums of seconds are exact
         self._stack = AsyncExitStack()
         self._reported = (0, 0)
+        self._opened: Runtime | None = None
+
+    @property
+    def _runtime(self) -> Runtime:
+        if self._opened is None:
+            raise ConfigError("This Chat is not open. Use it in `async with Chat(bot) as chat:`.")
+        return self._opened
 
     async def __aenter__(self) -> Self:
         parts = running(
@@ -150,16 +159,19 @@ class Chat:
             clock=lambda: self._now,
             sweep=False,
         )
-        self._runtime = (await self._stack.enter_async_context(parts)).runtime
+        self._opened = (await self._stack.enter_async_context(parts)).runtime
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._opened = None
         await self._stack.aclose()
 
     async def say(
         self, text: str, *, own_contact: bool = False, edited: bool = False, wait: bool = True
     ) -> list[str]:
         """Write as the user. With `wait=False`, return while the bot is still working."""
+        if not isinstance(text, str):
+            raise TypeError(f"People write text: say({str(text)!r}).")
         message = Message(address=_USER, text=text, own_contact=own_contact, edited=edited)
         return await self._give(message, wait)
 
@@ -184,7 +196,9 @@ class Chat:
 
     async def reply(self, text: str) -> list[str]:
         """Write as staff, under the newest card for staff."""
-        card = [posted for posted in self.cards if posted.to != _USER.chat][-1]
+        card = next((posted for posted in self.cards[::-1] if posted.to != _USER.chat), None)
+        if card is None:
+            raise AssertionError("Staff have no card to reply under. The user writes with say().")
         reply = StaffReply(place=Place("test", card.to), ref=card._ref, user="staff", text=text)
         return await self._give(reply, True)
 

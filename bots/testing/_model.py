@@ -10,6 +10,8 @@ from core.model import FINISH_TASK, Model, ModelReply, ModelRequest, ToolCall
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:
     """A reply that calls a tool."""
+    if not isinstance(tool, str):
+        raise TypeError('call takes the name of a tool, as in call("reserve", room="attic").')
     return ToolCall(tool, arguments)
 
 
@@ -33,6 +35,8 @@ class ScriptedModel(Model):
     name = "scripted"
 
     def __init__(self, /, *replies: Any, **by_agent: list[Any] | Callable[..., Any]) -> None:
+        if any(isinstance(reply, list) for reply in replies):
+            raise TypeError('Give the replies one by one: ScriptedModel("first", "second").')
         self._replies = list(replies)
         self._by_agent = {k: v if callable(v) else _listed(v) for k, v in by_agent.items()}
         self.requests: list[ModelRequest] = []
@@ -41,7 +45,7 @@ class ScriptedModel(Model):
         self.requests.append(request)
         script = self._by_agent.get(request.agent, self._replies)
         if not script:
-            raise AssertionError(f"The script has no reply left for {request.agent}.")
+            raise AssertionError(self._run_dry(request))
         reply = script if callable(script) else script.pop(0)
         if callable(reply):
             reply = reply(request)
@@ -50,10 +54,25 @@ class ScriptedModel(Model):
         if isinstance(reply, BaseException):
             raise reply
         parts = _listed(reply)
+        if not all(isinstance(part, str | ToolCall) for part in parts):
+            raise TypeError(
+                f"{request.agent} cannot reply {reply!r}. Use text, call(...) or finish(...); "
+                "outside a task, an output_schema is answered with JSON text."
+            )
         text = "".join(part for part in parts if not isinstance(part, ToolCall))
         if text and request.on_text:
             request.on_text(text[: len(text) // 2 + 1])
         return ModelReply(text, [part for part in parts if isinstance(part, ToolCall)])
+
+    def _run_dry(self, request: ModelRequest) -> str:
+        """With the two usual causes: a refused call, and a misspelt agent."""
+        text = f"The script has no reply left for {request.agent}."
+        for result in request.history[-1].results if request.history else ():
+            if "error" in result.response:
+                text += f" Its call to {result.call.name} got: {result.response['error']}"
+        if self._by_agent and request.agent not in self._by_agent:
+            text += f" It has replies for: {', '.join(self._by_agent)}."
+        return text
 
 
 def _listed(given: Any) -> list[Any]:

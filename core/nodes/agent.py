@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from core.context import Context
 from core.errors import ConfigError, RunError
-from core.model import FINISH_TASK, Mode, Model, ModelReply, ModelRequest, ToolSpec
+from core.model import FINISH_TASK, Mode, Model, ModelReply, ModelRequest, ToolSpec, checked_model
 from core.nodes.base import Node, Options
 from core.nodes.branches import Branch, run_branches
 from core.nodes.briefing import Briefing
@@ -61,7 +61,7 @@ class Agent(Node):
         self.instruction = instruction
         self.mode = mode
         self.output_key = output_key
-        self.model = model
+        self.model = checked_model(model, name)
         self.quiet = quiet
         self.include_history = include_history
         self.tools: dict[str, FunctionTool] = {}

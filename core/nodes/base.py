@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from core.context import Context
 from core.errors import ConfigError, RunError
-from core.functions import call
+from core.functions import call, check_takes_ctx
 from core.model import Model, ModelRequest
 from core.nodes.retry import Retry
 from core.nodes.visit import Result, Visit
@@ -63,8 +63,8 @@ class Node(ABC):
         for key in unknown:
             fix = _INSTEAD.get(key, "Check its spelling, or remove it.")
             raise ConfigError(f"{type(self).__name__} {name} takes no {key!r}. {fix}")
-        if timeout is not None and timeout <= 0:
-            raise ConfigError(f"The timeout of {name} must be more than 0 seconds.")
+        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+            raise ConfigError(f"The timeout of {name} must be more than 0 seconds, as a number.")
         if retry is not None and not isinstance(retry, Retry):
             raise ConfigError(f"The retry of {name} must be a Retry, such as Retry(attempts=3).")
         self.name = name
@@ -73,8 +73,8 @@ class Node(ABC):
         self.timeout = timeout
         self._before = _listed(before_callback)
         self._after = _listed(after_callback)
-        if not all(map(callable, [*self._before, *self._after])):
-            raise ConfigError(f"Each callback of {name} must be a function that takes ctx.")
+        for callback in (*self._before, *self._after):
+            check_takes_ctx(callback, f"Each callback of {name}")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"

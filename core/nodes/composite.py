@@ -23,6 +23,11 @@ class Roster:
         self.by_name: dict[str, Node] = {}
 
     def add(self, given: NodeLike) -> Node:
+        if given is None or (isinstance(given, str) and given == "END"):
+            raise ConfigError(
+                f"{self._parent} was given {given!r} as a node. A run ends at any node that no "
+                "edge leaves; to end on a route, lead it to a function that says goodbye."
+            )
         if not isinstance(given, Node | FunctionTool) and not callable(given):
             raise ConfigError(
                 f"{self._parent} was given {given!r} as a node. Use an agent, a workflow, a "

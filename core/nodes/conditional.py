@@ -10,7 +10,7 @@ from core import functions, history
 from core.context import Context
 from core.errors import ConfigError, RunError
 from core.events import DEFAULT_ROUTE, Route
-from core.model import Model, ModelRequest, Turn
+from core.model import Model, ModelRequest, Turn, checked_model
 from core.nodes.base import Node, Options
 from core.nodes.composite import Composite, NodeLike
 from core.nodes.consult import consult
@@ -59,6 +59,7 @@ class ConditionalAgent(Chooser):
     ) -> None:
         if not callable(condition) or inspect.iscoroutinefunction(condition):
             raise ConfigError(f"The condition of {name} must be a synchronous function of ctx.")
+        functions.check_takes_ctx(condition, f"The condition of {name}")
         super().__init__(name, {True: if_agent, False: else_agent}, **options)
         self.condition = condition
 
@@ -77,6 +78,8 @@ class LlmConditionalAgent(Chooser):
         model: str | Model | None = None,
         **options: Unpack[Options],
     ) -> None:
+        if not isinstance(routes, Mapping):
+            raise ConfigError(f'The routes of {name} must be a dict, as in {{"billing": agent}}.')
         if not instruction.strip() or not routes:
             raise ConfigError(f"{name} needs an instruction and at least one route.")
         distinct = {k.strip().casefold() for k in routes if isinstance(k, str) and k.strip()}
@@ -86,7 +89,7 @@ class LlmConditionalAgent(Chooser):
         choices.update(routes.items())
         super().__init__(name, choices, **options)
         self.instruction = instruction
-        self.model = model
+        self.model = checked_model(model, name)
         self._labels = [label for label in routes if label != DEFAULT_ROUTE]
 
     def needs(self, root: bool) -> tuple[str | Model | None, ModelRequest]:

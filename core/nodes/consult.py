@@ -34,6 +34,11 @@ async def consult(
         began = time.perf_counter()
         try:
             reply = await source.generate(request)
+            if not isinstance(reply, ModelReply):
+                raise ModelError(
+                    f"{type(source).__name__}.generate gave a {type(reply).__name__}. "
+                    "Return ModelReply(text=...)."
+                )
             if not reply.calls and not reply.text.strip():
                 raise ModelMalformed(f"The model's reply to {visit.name} was empty.")
         except ModelMalformed:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from core.errors import ConfigError, RunError
 from core.events import DEFAULT_ROUTE, Route
-from core.nodes.base import Node
+from core.nodes.base import Node, Options
 from core.nodes.composite import Roster, chat_agents
 from core.nodes.tool import is_gated
 from core.nodes.visit import Result, Visit
@@ -20,6 +20,9 @@ class Join(Node):
     """Waits for every node that leads to it, and outputs `{name: output}`."""
 
     output_type = dict
+
+    def __init__(self, name: str, **options: Unpack[Options]) -> None:
+        super().__init__(name, **options)
 
     async def run(self, visit: Visit) -> Result:
         visit.emit(output=visit.input)
@@ -56,7 +59,7 @@ class Graph:
             what = "no route" if route is None else f"the route {route!r}"
             raise RunError(
                 f"{source} emitted {what}, but its choices are {choices}. "
-                "Emit one of those, or add a DEFAULT_ROUTE edge."
+                "Emit one of those with Event(route=...), or add a DEFAULT_ROUTE edge."
             )
         return list(dict.fromkeys(targets))
 

@@ -91,6 +91,8 @@ class FunctionNode(Node):
         messages = 0
         async with aclosing(functions.values(returned)) as values:
             async for value in values:
+                if isinstance(value, list | tuple) and any(isinstance(v, Event) for v in value):
+                    raise RunError(f"{self.name} gave several events at once. Yield each one.")
                 event = value if isinstance(value, Event) else Event(output=value)
                 if event.output is not None:
                     if output is not None:

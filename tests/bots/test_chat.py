@@ -78,6 +78,14 @@ async def test_a_failure_is_shown_whole_and_reported(piped):
     ok, out = await piped(fails("bad"), "go\n")
     assert not ok
     assert "ValueError: bad" in out
+    assert re.findall(r'File ".*/(.*)"', out) == ["parts.py"]
+
+
+async def test_an_output_that_nobody_was_sent_is_pointed_out(piped):
+    _, out = await piped(step("mute", output="Hello"), "go\n")
+    assert "users do not see: Hello" in out
+    _, out = await piped(says("a"), "go\n")
+    assert "users do not see" not in out
 
 
 async def test_staff_can_be_played_during_a_handoff(piped):

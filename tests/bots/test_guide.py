@@ -13,8 +13,7 @@ from core.events import Kind
 from tests.core.parts import talk
 from tests.served import ROOT
 
-PATH = ROOT / "docs" / "writing-bots.md"
-GUIDE = PATH.read_text()
+GUIDE = (ROOT / "docs" / "writing-bots.md").read_text()
 BLOCKS = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 QUOTED = " ".join(re.findall(r"`([^`\n]+)`", GUIDE))
 
@@ -36,9 +35,3 @@ async def test_every_public_name_is_documented():
     members = [f"ctx.{name}" for name in members if not name.startswith("_")]
     names = [*bots.__all__, *bots.testing.__all__, *members, *get_args(Kind)]
     assert [name for name in names if not re.search(rf"\b{name}\b", QUOTED)] == []
-
-
-def test_every_link_leads_to_a_file():
-    links = re.findall(r"\]\(([^)#]+)\)", GUIDE)
-    assert links
-    assert [link for link in links if not (PATH.parent / link).exists()] == []

@@ -228,3 +228,8 @@ async def test_a_program_exits_cleanly_across_event_loops_and_abandoned_streams(
             process.kill()
     assert (process.returncode, err.decode()) == (0, "")
     assert out.decode().splitlines() == ["{'runs': 1}", "{'runs': 2}"] * 2
+
+
+def test_a_number_is_refused_as_an_id():
+    with pytest.raises(RunError, match="must be text"):
+        Runner(says("a")).run("hi", user_id=7)

@@ -60,7 +60,11 @@ def test_a_file_named_like_a_library_does_not_replace_it():
         ("rooms.py:other", {"rooms.py": BOT}, "has no 'other'. Name the bot, as in rooms.py:bot"),
         ("rooms.py", {"rooms.py": "bot = 3"}, "a composite or a Bot, not int"),
         ("rooms.py", {"rooms.py": "\n1 / 0"}, "rooms.py, line 2: ZeroDivisionError"),
-        ("rooms.py", {"rooms.py": "\ndef ("}, "line 2"),
+        ("rooms.py", {"rooms.py": "\ndef ("}, "rooms.py, line 2: SyntaxError"),
+        ("rooms.py", {"rooms.py": f"{BOT}Agent(name='a b')"}, "rooms.py, line 3: 'a b' cannot"),
+        ("rooms.py", {"rooms.py": "import json\njson.loads('')"}, "rooms.py, line 2: JSON"),
+        ("rooms.py", {"rooms.py": "def bot(ctx): pass"}, "wrap it in FunctionNode"),
+        (".", {}, "There is no bot or module '.'"),
         ("rooms", {"rooms.py": "import absent_thing"}, "No module named 'absent_thing'"),
         ("rooms.py", {"rooms.py": "import core", "core.py": ""}, "core.py cannot be imported"),
         (

@@ -1,7 +1,7 @@
 import pytest
 
-from bots import Agent, Bot, ConfigError, Event, FunctionNode
-from bots.testing import Chat, ScriptedModel, call
+from bots import Agent, Bot, ConfigError, Event, FunctionNode, Runner
+from bots.testing import Chat, ScriptedModel, call, finish
 from tests.core.parts import fails, flow, output, paying, says, talk
 
 
@@ -96,3 +96,34 @@ async def test_a_handoff_from_a_node_lets_staff_reply_and_the_run_goes_on_afterw
         assert await chat.reply("Hello") == ["Staff: Hello"]
         assert "resumed" not in chat.messages
         assert (await chat.press("Hand back to the bot"))[-1] == "resumed"
+
+
+@pytest.mark.parametrize("user", [Chat, Runner])
+def test_what_is_not_a_model_is_refused_and_not_replaced_by_the_default(user):
+    with pytest.raises(ConfigError, match=r"subclass of bots\.Model"):
+        user(says("a"), model=ScriptedModel)
+
+
+async def test_a_misused_chat_says_how_to_use_it():
+    with pytest.raises(ConfigError, match="async with"):
+        await Chat(says("a")).say("hi")
+    async with Chat(says("a")) as chat:
+        with pytest.raises(AssertionError, match="no card to reply under"):
+            await chat.reply("hi")
+        with pytest.raises(TypeError, match=r"say\('2'\)"):
+            await chat.say(2)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (lambda: ScriptedModel(["a", "b"]), "one by one"),
+        (lambda: ScriptedModel(call(ask)), "the name of a tool"),
+        (lambda: ScriptedModel({"result": "a"}), "task cannot reply"),
+        (lambda: ScriptedModel(finish(town="Rome")), "finish_task got: .*result: Field required"),
+        (lambda: ScriptedModel(tsak=["a"]), "left for task. It has replies for: tsak"),
+    ],
+)
+async def test_a_wrong_script_says_what_is_wrong(script, message):
+    with pytest.raises((AssertionError, TypeError), match=message):
+        await talk(Agent(name="task", mode="task"), model=script())

@@ -16,14 +16,18 @@ from bots import (
     Event,
     FunctionNode,
     FunctionTool,
+    Join,
     LlmConditionalAgent,
     LoopAgent,
     Map,
+    Model,
     ParallelAgent,
     Retry,
+    RunError,
     SequentialAgent,
     Workflow,
 )
+from core.errors import ModelError
 from tests.core.parts import echo, flow, output, paying, says, talk
 
 
@@ -119,6 +123,25 @@ MISTAKES = {
         name="x", instruction="Pick.", routes={"a": a, "A": b}
     ),
     "A bot needs an Agent": lambda: Bot(echo),
+    "samples must be a list": lambda: Bot(a, samples="Hello"),
+    "Join is a class": lambda: flow(("START", (a, b), Join, c)),
+    "Approval is a class": lambda: FunctionTool(echo, require_confirmation=Approval),
+    "'hi' is not a function": lambda: FunctionTool(echo("hi")),
+    "given 'END' as a node. A run ends": lambda: flow(("START", a, "END")),
+    "given None as a node. A run ends": lambda: flow(("START", a, {"stop": None})),
+    "Approval(by='user') to ask": lambda: FunctionTool(echo, require_confirmation="user"),
+    "details must be a function that takes ctx": lambda: Approval(details={"a": "b"}),
+    "title must be a function that takes ctx": lambda: Approval(title=lambda: "Pay?"),
+    "callback of y must be a function": lambda: Agent(name="y", after_callback=lambda: 1),
+    "condition of y must be a function that takes ctx": lambda: ConditionalAgent(
+        name="y", condition=lambda: True, if_agent=a
+    ),
+    "routes of y must be a dict": lambda: LlmConditionalAgent(
+        name="y", instruction="Pick.", routes=[a, b]
+    ),
+    "output_schema of y must be a type": lambda: Agent(name="y", output_schema={"type": "object"}),
+    "0 seconds, as a number": lambda: Agent(name="y", timeout="5"),
+    "subclass of bots.Model": lambda: Agent(name="y", model=echo),
 }
 
 
@@ -127,6 +150,21 @@ def test_a_mistake_is_refused_when_the_bot_is_built(message):
     with pytest.raises(ConfigError) as refused:
         MISTAKES[message]()
     assert message in str(refused.value)
+
+
+async def test_a_list_of_events_is_not_taken_for_an_output():
+    both = FunctionNode(lambda: [Event(message="a"), Event(message="b")], name="both")
+    with pytest.raises(RunError, match="Yield each one"):
+        await talk(both)
+
+
+async def test_a_model_that_returns_bare_text_is_told_what_to_return():
+    class Bare(Model):
+        async def generate(self, request):
+            return "Hello"
+
+    with pytest.raises(ModelError, match=r"Bare.generate gave a str. Return ModelReply"):
+        await talk(writer, model=Bare())
 
 
 async def test_types_that_could_fit_are_not_refused():
