@@ -34,11 +34,11 @@ $(VENV)/.made:
 	@touch $@
 
 $(VENV)/.serve: $(VENV)/.made pyproject.toml constraints.txt
-	@echo "Installing into $(VENV). This happens once."
+	@echo "Installing into $(VENV). This happens once, and can take a minute or two."
 	@$(INSTALL) ".[openai,postgres]"
 	@touch $@
 
 $(VENV)/.develop: $(VENV)/.made pyproject.toml constraints.txt
-	@echo "Installing into $(VENV), with the development tools. This happens once."
+	@echo "Installing into $(VENV), with the development tools. This can take a minute or two."
 	@$(INSTALL) ".[dev]"
 	@touch $@ $(VENV)/.serve
