@@ -117,6 +117,15 @@ async def test_due_gives_one_bots_mail_first_and_then_its_timers(store):
     assert await store.due("test", 100, 1) == [(C, True)]
 
 
+async def test_the_due_time_can_change_alone_and_keeps_its_precision(store):
+    due = 1798206000.1234567
+    await save(store, record="kept", due=0)
+    await save(store, record="ignored", due=due, only_due=True)
+    assert await store.record(A) == "kept"
+    assert await store.due("test", due - 0.001, 9) == []
+    assert await store.due("test", due, 9) == [(A, False)]
+
+
 async def test_erasing_takes_earlier_sessions_and_leaves_the_audit_trail(store):
     await save(
         store,
