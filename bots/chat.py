@@ -118,7 +118,12 @@ async def chat(bot: Bot, settings: Settings, *, trace: bool) -> bool:
         while True:
             if typed:
                 console.out("you>   ", style="bold green", end="")
-            line = await _read_line()
+            line = ""
+            try:
+                line = await _read_line()
+            finally:
+                if typed and not line:  # after Ctrl-C or Ctrl-D, the shell's prompt needs a line
+                    console.out()
             if not line:
                 break
             if not line.strip():
