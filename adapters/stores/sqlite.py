@@ -52,12 +52,17 @@ def _batch_view(sql: dict[str, str]) -> str:
     """
     script = "PRAGMA temp_store = MEMORY; CREATE TEMP VIEW batch (name, row) AS SELECT 0, 0;"
     for name in WRITES:
-        statement = re.sub(r"\?(\d+)", r"json_extract(new.row, '$[\1]')", sql[name])
+        statement = re.sub(r"\$(\d+)", r"json_extract(new.row, '$[\1]')", sql[name])
         script += (
             f"CREATE TEMP TRIGGER batch_{name} INSTEAD OF INSERT ON batch "
             f"WHEN new.name = '{name}' BEGIN {statement}; END;"
         )
     return script
+
+
+def _numbered(*arguments: Any) -> dict[str, Any]:
+    """`$1` is a name to SQLite. `?1` would take a tuple, but Python 3.12.0 to 3.12.3 warn of it."""
+    return {str(number): value for number, value in enumerate(arguments, 1)}
 
 
 class SqliteStore(SqlStore):
@@ -71,7 +76,7 @@ class SqliteStore(SqlStore):
             self._uri = f"file:{uuid.uuid4()}?mode=memory&cache=shared"
             spare = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
             weakref.finalize(self, spare.close)
-        self._sql = {name: re.sub(r"\$(?=\d)", "?", sql) for name, sql in queries("sqlite").items()}
+        self._sql = queries("sqlite")
         self._connection: aiosqlite.Connection | None = None
         self._turn = asyncio.Lock()  # coroutines share the connection's one transaction
         self._lock_file: int | None = None
@@ -93,6 +98,8 @@ class SqliteStore(SqlStore):
             # Closing a descriptor drops this process's SQLite locks, so only open a new file.
             if self._path and not self._path.exists():
                 os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+            # When aiosqlite fails to connect, its thread can outlive the loop and print a trace.
+            sqlite3.connect(self._uri, uri=True).close()
             self._connection = await aiosqlite.connect(
                 self._uri, uri=True, isolation_level=None, timeout=5
             )
@@ -170,7 +177,7 @@ class SqliteStore(SqlStore):
             try:
                 if self._scrub_due:
                     await self._scrub()
-                rows = await self._db.execute_fetchall(self._sql[name], arguments)
+                rows = await self._db.execute_fetchall(self._sql[name], _numbered(*arguments))
             except (sqlite3.Error, OverflowError, UnicodeError) as error:
                 raise await self._rolled_back(error) from error
         return list(rows)
@@ -180,7 +187,9 @@ class SqliteStore(SqlStore):
             outcomes, valid = fence(writes, self._epochs)
             try:
                 batch = [(name, *row) for name, rows in rows_by_statement(valid) for row in rows]
-                await self._db.execute_fetchall(self._sql["write"], (to_json(batch).decode(),))
+                await self._db.execute_fetchall(
+                    self._sql["write"], _numbered(to_json(batch).decode())
+                )
             except Exception as error:
                 raise await self._rolled_back(error) from error
             for conversation, epoch in released(valid):
