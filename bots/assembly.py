@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
+from typing import TypedDict, Unpack
 
 from adapters.models import open_model
 from adapters.stores.base import SqlStore
@@ -56,23 +57,26 @@ class Models:
             await model.close()
 
 
+class Surroundings(TypedDict, total=False):
+    channels: Sequence[Channel]
+    """Staff are reached through the first that has a place for them."""
+    texts: Mapping[str, object]
+    """The admin's replacements for fixed texts."""
+    monitors: Sequence[Monitor]
+    clock: Callable[[], float]
+
+
 def services(
     bot: Bot | str,
     settings: Settings,
     store: SqlStore,
     *,
     models: Models | None = None,
-    channels: Sequence[Channel] = (),
-    texts: Mapping[str, object] = {},
-    monitors: Sequence[Monitor] = (),
-    clock: Callable[[], float] = time.time,
+    **surroundings: Unpack[Surroundings],
 ) -> Services:
-    """Staff are reached through the first of `channels` that has a place for them.
-
-    Given a bot's name instead of the bot, the result can carry out admins' orders and no more.
-    """
-    root = bot.root if isinstance(bot, Bot) else None
+    """Given a bot's name instead of the bot, the result can only carry out admins' orders."""
     own = bot if isinstance(bot, Bot) else None
+    root = own.root if own else None
     return Services(
         root=root,
         bot=root.name if root else str(bot),
@@ -80,16 +84,16 @@ def services(
         is_emergency=phrase_finder([*(own.emergencies if own else ()), *settings.emergencies]),
         setup=Setup(
             model=(models or Models(settings)).get,
-            texts=merge_texts(own.texts if own else {}, texts),
-            clock=clock,
+            texts=merge_texts(own.texts if own else {}, surroundings.get("texts", {})),
+            clock=surroundings.get("clock", time.time),
             max_steps=settings.max_steps,
             max_model_calls=settings.max_model_calls,
             stream=settings.stream,
         ),
         policy=Policy(**{field.name: getattr(settings, field.name) for field in fields(Policy)}),
         store=store,
-        channels={channel.name: channel for channel in channels},
-        monitors=monitors,
+        channels={channel.name: channel for channel in surroundings.get("channels", ())},
+        monitors=surroundings.get("monitors", ()),
     )
 
 
@@ -107,26 +111,16 @@ async def running(
     store: SqlStore,
     *,
     models: Models | None = None,
-    channels: Sequence[Channel] = (),
-    texts: Mapping[str, object] = {},
-    monitors: Sequence[Monitor] = (),
-    clock: Callable[[], float] = time.time,
     sweep: bool = True,
+    **surroundings: Unpack[Surroundings],
 ) -> AsyncIterator[Running]:
-    """Open everything in order, and close whatever was opened however the block ends."""
+    """Open everything in order, and close whatever was opened however the block ends.
+
+    Without `sweep`, nothing happens that the caller has not asked for: no model is probed, and
+    timers and leftover work wait for `Runtime.sweep`.
+    """
     models = models or Models(settings)
-    runtime = Runtime(
-        services(
-            bot,
-            settings,
-            store,
-            models=models,
-            channels=channels,
-            texts=texts,
-            monitors=monitors,
-            clock=clock,
-        )
-    )
+    runtime = Runtime(services(bot, settings, store, models=models, **surroundings))
     async with AsyncExitStack() as stack:
         stack.push_async_callback(models.close)
         needed = models.used_by(bot.root)
@@ -138,7 +132,7 @@ async def running(
         await runtime.claim_store()
         if bot.lifespan and (line := await stack.enter_async_context(bot.lifespan(runtime.alert))):
             report["bot"] += f". {line}"
-        for channel in channels:
+        for channel in runtime.services.channels.values():
             stack.push_async_callback(channel.close)
             report[channel.name] = await channel.start(runtime)
         stack.push_async_callback(runtime.stop)

@@ -40,6 +40,9 @@ class Approvals:
             self._desk.relay_to_user(request, actor, reply.name, reply.text)
         elif request:
             self._outbox.under(request, self._journal.text("card_too_late"))
+        elif channel := self._journal.services.channels.get(reply.place.channel):
+            place = channel.under(reply.place, reply.ref)
+            self._outbox.tell_staff(place, reply.handoff, self._journal.text("card_too_late"))
 
     async def order(self, order: Admin) -> None:
         request = self._record.requests.get(order.target)

@@ -2,7 +2,7 @@
 
 import re
 
-from core.runtime.channel import Text
+from core.runtime.channel import Channel, Text
 from core.runtime.delivery import LINK, Outbox
 from core.runtime.desk import CALLS, Desk
 from core.runtime.inputs import LIBRARY, Message
@@ -32,7 +32,7 @@ class Controls:
         if self._journal.services.is_emergency(text):
             self._emergency(text[: policy.max_message_chars])
         elif command:
-            await self._command(command[1].lower(), text)
+            await self._command(command[1].lower(), text, text[command.end() :].strip())
         elif (over := self._count(at) - policy.max_messages_per_minute) > 0:
             if over == 1:
                 self._outbox.notify("too_fast", limit=policy.max_messages_per_minute)
@@ -48,39 +48,37 @@ class Controls:
             self._pass_on(self._journal.text("correction", text=text) if message.edited else text)
 
     def acknowledge(self) -> None:
-        """Answer the messages that the paused run cannot take yet."""
-        session = self._record.session
+        """Answer the messages that no run can take yet."""
+        record, session = self._record, self._record.session
         progress = session.progress
-        if not progress or session.status != "waiting" or self._record.open_requests("handoff"):
-            return None
+        if not progress:
+            if session.pending and not record.open_requests("consent", "handoff"):
+                self._ask_consent()
+            return
+        if session.status != "waiting" or record.open_requests("handoff"):
+            return
         waiting = [pending for pending in session.pending if not pending.acknowledged]
         if not waiting and session.owed_since is None:
-            return None
+            return
         for pending in waiting:
             pending.acknowledged = True
-        requests = self._record.open_requests(*CALLS)
-        if not requests:
-            return self._outbox.notify("model_delayed")
-        if not waiting:
-            return self._status()
-        for request in requests:
-            if request.by == "staff":
-                self._desk.note(request, "card_flagged")
-        if self._record.open_requests("held"):
-            return self._outbox.notify("held")
-        self._desk.open(Request(kind="held", by="user", title=self._journal.text("held")))
-        return None
+        requests = record.open_requests(*CALLS)
+        if requests and waiting:
+            self._hold(requests)
+        elif not requests and progress.wake_at is not None:
+            self._outbox.notify("model_delayed")
+        else:
+            self._status()
 
     def cancel(self, notice: str = "cancelled") -> None:
-        session = self._record.session
-        anything = session.progress or session.pending or self._record.open_requests("handoff")
+        anything = self._in_progress()
         self._turns.end("cancelled")
         self._desk.close_all("cancelled", "handoff")
         self._outbox.notify(notice if anything else "nothing_to_cancel")
 
     async def erase(self, actor: str, through: int | None = None) -> None:
         """Erase the sessions up to `through`, or all. A lock and its count outlast that."""
-        journal, record = self._journal, self._record
+        journal, record, services = self._journal, self._record, self._journal.services
         through = min(through or record.session.number, record.session.number)
         everything = through == record.session.number
         if everything:
@@ -91,21 +89,40 @@ class Controls:
         for request in record.requests.values() if everything else ():
             if not request.outcome and request.kind != "lock":
                 self._desk.close(request, "cancelled")
-        posted += await journal.services.store.links(journal.id, through)
+        posted += await services.patiently(services.store.links, journal.id, through)
         journal.audit("", "transcript", "erased", actor, "")
         journal.erase_through(through)
         self._outbox.discard(through)
         if everything:
             record.requests = {request.id: request for request in record.open_requests("lock")}
             record.consented = False
-        kept = {ref for request in record.open_requests() for ref in request.refs}
+        self._desk.prune(0)  # a closed card holds text too
+        kept = {(request.place, ref) for request in record.open_requests() for ref in request.refs}
         for link in map(LINK.validate_json, posted):
-            if link.ref not in kept:
+            if (link.place, link.ref) not in kept:
                 self._outbox.blank(link)
         if actor == "user":
             self._outbox.say(Text(journal.text("forgotten"), markdown=True))
         if everything and not record.requests and (actor == "system" or not record.strikes):
             record.address = None  # with nothing left to send, its row goes too
+
+    def _in_progress(self) -> bool:
+        session = self._record.session
+        return bool(session.progress or session.pending or self._record.open_requests("handoff"))
+
+    def _backed_up(self, *, to_user: bool) -> bool:
+        """Commands and emergencies pass the rate limit, but must not queue letters without end."""
+        unsent = sum(to_user != bool(letter.request) for letter in self._outbox.letters.values())
+        return unsent > 2 * self._policy.max_messages_per_minute
+
+    def _hold(self, requests: list[Request]) -> None:
+        for request in requests:
+            if request.by == "staff":
+                self._desk.note(request, "card_flagged")
+        if self._record.open_requests("held"):
+            self._outbox.notify("held")
+        else:
+            self._desk.open(Request(kind="held", by="user", title=self._journal.text("held")))
 
     def _count(self, at: float) -> int:
         """How many messages the current minute has had, with this one."""
@@ -118,8 +135,10 @@ class Controls:
         if not any(letter.urgent and letter.text for letter in self._outbox.letters.values()):
             self._outbox.notify("emergency", urgent=True)
         self._desk.alert(self._journal.text("card_emergency"), text, urgent=True)
-        for handoff in self._record.open_requests("handoff"):
-            self._outbox.under(handoff, self._journal.text("from_user", text=text))
+        if (handoffs := self._record.open_requests("handoff")) and not self._backed_up(
+            to_user=False
+        ):
+            self._outbox.under(handoffs[0], self._journal.text("from_user", text=text))
 
     def _pass_on(self, text: str) -> None:
         journal, session = self._journal, self._record.session
@@ -140,19 +159,19 @@ class Controls:
 
     def _ask_consent(self, explained: bool = False) -> None:
         if not self._policy.consent or self._record.consented:
-            return None
+            return
         if self._record.open_requests("consent"):
-            return self._outbox.notify("consent_needed")
+            self._outbox.notify("consent_needed")
+            return
         if not explained:
             self._outbox.notify("privacy")
         self._desk.open(Request(kind="consent", by="user", title=self._journal.text("consent")))
-        return None
 
-    async def _command(self, name: str, typed: str) -> None:
+    async def _command(self, name: str, typed: str, argument: str) -> None:
         journal, text = self._journal, self._journal.text
-        unsent = sum(not letter.request for letter in self._outbox.letters.values())
-        if unsent > 2 * self._policy.max_messages_per_minute and name not in ("cancel", "forget"):
-            return  # a flood of commands must not queue replies without end
+        must_act = name == "forget" or (name == "cancel" and self._in_progress())
+        if not must_act and self._backed_up(to_user=True):
+            return
         if name == "start":
             self._turns.end("cancelled")
             journal.replace_session()
@@ -169,11 +188,11 @@ class Controls:
             case "status":
                 self._status()
             case "help":
-                prefix = journal.channel.command_prefix if journal.channel else "/"
+                prefix = (journal.channel or Channel).command_prefix
                 lines = "\n".join(f"- {prefix}{c}: {text(f'command_{c}')}" for c in COMMANDS)
                 self._outbox.notice(f"{text('help')}\n\n{lines}")
             case "human":
-                self._turns.hand_off(typed.partition(" ")[2][: self._policy.max_message_chars])
+                self._turns.hand_off(argument[: self._policy.max_message_chars])
             case "forget":
                 await self.erase("user")
             case _:

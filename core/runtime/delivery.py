@@ -108,8 +108,12 @@ class Outbox:
 
     def under(self, request: Request, text: str) -> None:
         """Queue plain text as a reply to a request's card."""
-        for letter in self._split(request.place, Text(text)) if request.place else ():
-            letter.request = request.id
+        if request.place:
+            self.tell_staff(request.place, request.id, text)
+
+    def tell_staff(self, place: Place, request_id: str, text: str) -> None:
+        for letter in self._split(place, Text(text)):
+            letter.request = request_id
             self._queue(letter)
 
     def post(self, request: Request, *, urgent: bool = False) -> None:
@@ -119,7 +123,9 @@ class Outbox:
     def refresh(self, request: Request) -> None:
         """Have the request's cards show its state. One that is not yet posted will anyway."""
         queued = {
-            letter.ref for letter in self.letters.values() if letter.id not in self._on_the_wire
+            letter.ref
+            for letter in self.letters.values()
+            if letter.place == request.place and letter.id not in self._on_the_wire
         }
         for ref in request.refs:
             if request.place and ref not in queued:
@@ -273,10 +279,10 @@ class Outbox:
         now = self._journal.now()
         letter.attempts += 1
         letter.unknowns += isinstance(error, SendUnknown) and not letter.ref  # edits can repeat
+        channel = self._services.channels.get(letter.place.channel) or Channel
         if (
             isinstance(error, SendLater | SendUnknown)
-            and letter.unknowns
-            < (self._services.channels.get(letter.place.channel) or Channel).unknown_sends
+            and letter.unknowns < channel.unknown_sends
             and (now - letter.queued < GIVE_UP_SECONDS or letter.attempts < 3)
         ):
             backoff = min(0.5 * 2 ** min(letter.attempts - 1, 10), MAX_BACKOFF_SECONDS)

@@ -21,6 +21,7 @@ Timer = tuple[float, Callable[[], None]]
 CALLS = ("approval", "unknown")
 """The kinds of request that hold up a tool call."""
 CLOSED_KEPT = 4
+ALERTS_KEPT = 10
 ALERT_SECONDS = 86400
 STRIKE_SECONDS = 86400
 _AUDITED = (*CALLS, "consent", "handoff", "lock")
@@ -47,7 +48,7 @@ class Desk:
             record.session.owed_since = None
         elif (channel := journal.services.staff) and channel.staff:
             request.place = Place(channel.name, request.chat) if request.chat else channel.staff
-        self._prune()
+        self.prune(CLOSED_KEPT)
         record.requests[request.id] = request
         event = event or Event(kind="request", run=record.session.runs, time=request.opened)
         data = {"id": request.id, "kind": request.kind, "by": request.by, "title": request.title}
@@ -96,12 +97,14 @@ class Desk:
         """Tell staff something. Repeats within a minute join the card that is already there."""
         now = self._journal.now()
         said = [(self._journal.text("label_message"), message)] if message else []
-        for request in self._record.open_requests("alert"):
-            if request.title == title and now - request.opened < 60:
-                if said and len(request.fields) < 8:
-                    request.fields += said
-                    self._outbox.refresh(request)
-                return
+        same = [other for other in self._record.open_requests("alert") if other.title == title]
+        if same and now - same[-1].opened < 60:
+            if said and len(same[-1].fields) < 8:
+                same[-1].fields += said
+                self._outbox.refresh(same[-1])
+            return
+        if len(same) >= ALERTS_KEPT:
+            self.close(same[0], "expired")
         request = Request(
             kind="alert",
             title=title,
@@ -114,7 +117,8 @@ class Desk:
     def hand_off(self, reason: str = "") -> None:
         text = self._journal.text
         if self._record.open_requests("handoff"):
-            return self._outbox.notify("status_handoff")
+            self._outbox.notify("status_handoff")
+            return
         request = Request(
             kind="handoff",
             title=text("card_handoff"),
@@ -124,7 +128,6 @@ class Desk:
         )
         self._outbox.notify("handoff_opened")
         self.open(request)
-        return None
 
     def relay_to_user(self, handoff: Request, actor: str, name: str, words: str) -> None:
         """Pass on what staff wrote. The first reply also shows that someone has come."""
@@ -156,14 +159,23 @@ class Desk:
             self._outbox.notify("locked", minutes=math.ceil(left / 60))
         return left > 0
 
-    def undelivered(self, letter: Letter, code: str) -> None:
+    def follow_up_undelivered(self) -> None:
         """Make sure that nobody waits on a letter that failed for good."""
+        while self._outbox.undelivered:
+            self._follow_up(*self._outbox.undelivered.pop(0))
+
+    def _follow_up(self, letter: Letter, code: str) -> None:
         request = self._record.requests.get(letter.request)
         if letter.text and not letter.request:
             title = self._journal.text("card_undelivered", error=code)
             if not any(other.title == title for other in self._record.open_requests("alert")):
                 self.alert(title)
-        elif request and not (letter.text or letter.ref or request.outcome):
+        elif not request or request.outcome or letter.ref:
+            return
+        elif letter.text:
+            if request.kind == "handoff":
+                self._outbox.notify("handoff_undelivered")
+        else:
             log.error("A card could not be posted (%s). Run `bots doctor`.", code)
             if request.kind in ("alert", "lock"):
                 return  # they stay open, where the web page shows them
@@ -172,6 +184,9 @@ class Desk:
             self.close(request, "failed")
             if request.kind == "handoff":
                 self.back_to_the_bot("handoff_unanswered")
+            elif request.kind == "consent":
+                self._record.session.pending = []
+                self._outbox.notify("failed")
             elif request.kind == "choice":
                 self._outbox.notice(f"{request.title}\n\n{' / '.join(request.choices)}")
 
@@ -208,8 +223,10 @@ class Desk:
             (text("label_session"), self._journal.session_id),
         ]
 
-    def _prune(self) -> None:
+    def prune(self, keep: int) -> None:
+        """Drop the older closed requests, unless a letter has yet to show one."""
         needed = {letter.request for letter in self._outbox.letters.values()}
         closed = [r for r in self._record.requests.values() if r.outcome and r.id not in needed]
-        for request in sorted(closed, key=lambda request: request.closed)[:-CLOSED_KEPT]:
+        closed.sort(key=lambda request: request.closed)
+        for request in closed[: max(0, len(closed) - keep)]:
             del self._record.requests[request.id]

@@ -9,12 +9,11 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from core.errors import Fenced, StoreError
 from core.events import Event
 from core.run import Signal
 from core.runtime.channel import Channel
 from core.runtime.pages import read_pages, write_page
-from core.runtime.record import CONVERSATION, Conversation, session_id
+from core.runtime.record import CONVERSATION, read_record, session_id
 from core.runtime.services import Services
 from core.runtime.store import AuditRow, Checkpoint, Claim, Head, SessionRow
 from core.session import Session
@@ -26,7 +25,7 @@ class Journal:
         self.id = id
         self.services = services
         self.now = services.setup.clock
-        self.record = CONVERSATION.validate_json(claim.record) if claim.record else Conversation()
+        self.record = read_record(claim.record)
         self.events = read_pages(claim.events)
         self.trim()
         self.signal = Signal()
@@ -129,17 +128,7 @@ class Journal:
         if due is not None or not self._is_empty():
             checkpoint.only_due = self._head is not None
             checkpoint.head = self._head = (self._head or self._make_head())._replace(due=due)
-        delay = 0.1
-        while True:
-            try:
-                await self.services.store.commit(checkpoint)
-                break
-            except Fenced:
-                raise
-            except StoreError as error:
-                self.services.report("store", error)
-                await asyncio.sleep(delay)
-                delay = min(delay * 2, 5)
+        await self.services.patiently(self.services.store.commit, checkpoint)
         for monitor in self.services.monitors:
             monitor.committed(self.id, [event for _, _, event in unsaved])
         for saved in savers:

@@ -8,7 +8,6 @@ import asyncio
 from collections.abc import Iterator
 from operator import itemgetter
 
-from core.errors import StoreError
 from core.runtime.approvals import Approvals
 from core.runtime.controls import Controls
 from core.runtime.delivery import Outbox
@@ -82,23 +81,18 @@ class Owner:
         root = self._services.root
         assert root
         crashed = turns.ready or (abandoned and bool(inputs))
-        turns.upgrade()
         timer = self._next_timer()
         while not bell.stopping:
             now = journal.now()
-            alarmed = timer is not None and timer <= now
-            if bell.mail or (alarmed and not inputs):
+            if bell.mail or (timer is not None and timer <= now and not inputs):
                 bell.mail = False  # an input that arrived before a timer must be read before it
                 inputs = await self._unread()
             for row in inputs:
-                if alarmed:
-                    self._fire_timers(row.at)
+                self._catch_up(timer, row.at)
                 await self._handle(row)
             inputs = []
-            if alarmed:
-                self._fire_timers(now)
-            while outbox.undelivered:
-                self._desk.undelivered(*outbox.undelivered.pop(0))
+            self._catch_up(timer, now)
+            self._desk.follow_up_undelivered()
 
             if turns.drive(root, crashed=crashed):
                 await asyncio.sleep(0)  # a turn that needs no waiting fits in one checkpoint
@@ -107,7 +101,8 @@ class Owner:
 
             timer = self._next_timer()
             if not (turns.busy or turns.ready or bell.mail) and outbox.drained:
-                return await journal.commit(self._next_due(timer), release=True)
+                await journal.commit(self._next_due(timer), release=True)
+                return
             if journal.dirty:
                 await journal.commit(AT_ONCE)
             outbox.dispatch()
@@ -116,19 +111,18 @@ class Owner:
             if not (journal.dirty or bell.mail or bell.stopping) and (turns.busy or outbox.busy):
                 await bell.wake.wait()
         await asyncio.gather(turns.stop(STOP_GRACE_SECONDS), outbox.stop(STOP_GRACE_SECONDS))
-        while outbox.undelivered:
-            self._desk.undelivered(*outbox.undelivered.pop(0))
-        return await journal.commit(AT_ONCE, release=True)
+        self._desk.follow_up_undelivered()
+        await journal.commit(AT_ONCE, release=True)
+
+    def _catch_up(self, timer: float | None, until: float) -> None:
+        """Timers come first, so that an upgrade does not revive a session that has expired."""
+        if timer is not None and timer <= until:
+            self._fire_timers(until)
+        self._turns.upgrade()
 
     async def _unread(self) -> list[InboxRow]:
-        while True:
-            try:
-                rows = await self._services.store.inputs(self._journal.id)
-            except StoreError as error:  # giving up would lose what a running tool returns
-                self._services.report("store", error)
-                await asyncio.sleep(1)
-            else:
-                return [row for row in rows if row.key not in self._journal.changes.consumed]
+        rows = await self._services.patiently(self._services.store.inputs, self._journal.id)
+        return [row for row in rows if row.key not in self._journal.changes.consumed]
 
     async def _handle(self, row: InboxRow) -> None:
         try:
@@ -141,8 +135,6 @@ class Owner:
                     self._approvals.reply(reply)
                 case Admin() as order:
                     await self._approvals.order(order)
-        except StoreError:
-            raise
         except Exception as error:  # one bad input must not block those behind it
             self._services.report("runtime", error)
             self._outbox.notify("failed")

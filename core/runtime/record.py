@@ -38,6 +38,11 @@ class Conversation:
 CONVERSATION = TypeAdapter(Conversation)
 
 
+def read_record(body: str | None) -> Conversation:
+    """A conversation that has no row is a new one."""
+    return CONVERSATION.validate_json(body) if body else Conversation()
+
+
 def digest(*parts: str, size: int = 16) -> str:
     joined = "\x1f".join(parts).encode(errors="replace")
     return hashlib.blake2b(joined, digest_size=size).hexdigest()

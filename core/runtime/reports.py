@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from core.events import EVENT
 from core.runtime import cards
 from core.runtime.pages import read_pages
-from core.runtime.record import CONVERSATION, Conversation, session_id
+from core.runtime.record import Conversation, read_record, session_id
 from core.runtime.store import AuditRow, SessionRow
 from core.session import Request
 from core.templates import render
@@ -76,7 +76,7 @@ class Reports:
         """The cards that are open for staff, oldest first. The page counts conversations."""
         found = []
         for conversation, body in await self._archive.asking(limit, offset):
-            record = CONVERSATION.validate_json(body)
+            record = read_record(body)
             found += [
                 self.request(conversation, record, request)
                 for request in record.open_requests()
@@ -89,7 +89,7 @@ class Reports:
         return [{"time": timestamp(row.pop("at"))} | row for row in rows if row.pop("id")]
 
     async def record(self, conversation: str) -> Conversation:
-        return CONVERSATION.validate_json(await self._archive.record(conversation) or "{}")
+        return read_record(await self._archive.record(conversation))
 
     def request(self, conversation: str, record: Conversation, request: Request) -> Json:
         card = cards.card(conversation, request, self._text)

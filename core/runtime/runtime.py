@@ -14,7 +14,7 @@ from core.runtime.controls import COMMANDS
 from core.runtime.delivery import LINK, link_key
 from core.runtime.inputs import INPUT, Admin, Input, Message, Press, StaffReply
 from core.runtime.owner import STOP_GRACE_SECONDS, Bell, Owner
-from core.runtime.record import CONVERSATION, Conversation, bot_prefix, conversation_id, digest
+from core.runtime.record import Conversation, bot_prefix, conversation_id, digest, read_record
 from core.runtime.services import Services
 from core.runtime.store import InboxRow
 from core.values import valid_text
@@ -27,6 +27,7 @@ TIDY_SECONDS = 3600
 KEY_SECONDS = 4 * 86400
 """Longer than platforms redeliver, and shorter than the week after which Telegram reuses ids."""
 REST_SECONDS = 5
+LINK_WAITS = (0.1, 1, 4)
 
 
 def inbox_row(conversation: str, input: Input, key: str = "", at: float | None = None) -> InboxRow:
@@ -74,10 +75,11 @@ class Runtime:
                 elif channel := self.services.channels.get(input.place.channel):
                     closed = self.services.setup.texts["press_closed"]
                     self.services.cosmetic(channel.answer(input, closed))
-            elif linked := await self._store.linked(link_key(input.place, input.ref)):
-                handoff = LINK.validate_json(linked[1]).handoff
-                if handoff and input.text.strip() and linked[0].startswith(self._prefix):
-                    rows.append(inbox_row(linked[0], replace(input, handoff=handoff), item.key, at))
+            elif input.text.strip():
+                routed = await self._route(input, item.key, at)
+                if routed is None:
+                    self.services.cosmetic(self._route_later(input, item.key, at))
+                rows += routed or ()
         await self._accept(rows)
 
     async def order(self, conversation: str, order: Admin) -> None:
@@ -124,7 +126,7 @@ class Runtime:
         """Wait, through any retries, until only a person can move the conversation on."""
         while True:
             await self.settled(conversation)
-            record = CONVERSATION.validate_json(await self._store.record(conversation) or "{}")
+            record = read_record(await self._store.record(conversation))
             progress = record.session.progress
             if not progress or progress.wake_at is None:
                 return record
@@ -154,6 +156,27 @@ class Runtime:
         for conversation, mail in await self._store.due(self._prefix, now, limit):
             if conversation not in self._resting and (mail or conversation not in self._owners):
                 self.attend(conversation, abandoned=True)
+
+    async def _route(self, reply: StaffReply, key: str, at: float) -> list[InboxRow] | None:
+        """The row for a reply that belongs to a handoff. None if what it answers is unknown."""
+        linked = await self._store.linked(link_key(reply.place, reply.ref))
+        if linked is None:
+            return None
+        conversation, handoff = linked[0], LINK.validate_json(linked[1]).handoff
+        if handoff and conversation.startswith(self._prefix):
+            return [inbox_row(conversation, replace(reply, handoff=handoff), key, at)]
+        return []
+
+    async def _route_later(self, reply: StaffReply, key: str, at: float) -> None:
+        """Staff can see a message before its link is stored.
+
+        Most such replies answer no message of ours, so the channel is not kept waiting for this.
+        """
+        for seconds in LINK_WAITS:
+            await asyncio.sleep(seconds)
+            if (rows := await self._route(reply, key, at)) is not None:
+                await self._accept(rows)
+                return
 
     async def _accept(self, rows: list[InboxRow]) -> None:
         if rows:

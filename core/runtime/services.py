@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from core.errors import for_log
+from core.errors import Fenced, StoreError, for_log
 from core.events import Event
 from core.nodes.base import Node
 from core.run import Setup
@@ -14,6 +14,8 @@ from core.runtime.channel import Channel
 from core.runtime.store import Store
 
 log = logging.getLogger("bots.runtime")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,6 +70,19 @@ class Services:
         log.error("Trouble in %s: %s", part, for_log(error))
         for monitor in self.monitors:
             monitor.trouble(part, error)
+
+    async def patiently(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """Wait out a database that is away. An owner that gave up would lose a tool's result."""
+        delay = 0.1
+        while True:
+            try:
+                return await call(*arguments)
+            except Fenced:
+                raise
+            except StoreError as error:
+                self.report("store", error)
+                await asyncio.sleep(delay)
+                delay = min(delay * 2, 5)
 
     def cosmetic(self, call: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         """Run something whose failure never matters."""

@@ -63,6 +63,7 @@ TEXTS = {
     "handoff_opened": "I have asked our staff to join. What you write now goes to them.",
     "handoff_unanswered": "Sorry, nobody from our staff could join just now. You can carry on with "
     "me, or try {prefix}human again later.",
+    "handoff_undelivered": "Sorry, that may not have reached our staff. Please send it again.",
     "handoff_closed": "You're back with the automated assistant.",
     "from_staff": "Staff: {text}",
     # Commands, as menus and help list them
@@ -89,6 +90,7 @@ TEXTS = {
     "card_failure": "A conversation failed with {error}",
     "card_undelivered": "A message may not have reached this person ({error})",
     "card_unposted": "A request could not be posted ({error})",
+    "card_hung": "A tool is still running after its request was cancelled",
     "card_locked": "A conversation was locked after {count} failed attempts",
     "card_erased": "This was erased.",
     "card_shortened": "Shortened to fit.",

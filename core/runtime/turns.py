@@ -24,6 +24,8 @@ log = logging.getLogger("bots.runtime")
 MAX_CRASHES = 3
 TRIAL_SECONDS = 10
 SLOW_SECONDS = 20
+HUNG_SECONDS = 60
+"""How long a tool that outlasts its cancelled run may hold up the next one."""
 
 
 class Turns:
@@ -35,6 +37,8 @@ class Turns:
         self._presence = Presence(journal)
         self._run: Run | None = None
         self._task: asyncio.Task[None] | None = None
+        self._ended = 0.0
+        self._left_behind: list[asyncio.Task[None]] = []
         self._trial: asyncio.TimerHandle | None = None
         self.text = journal.text
         self.save = journal.save
@@ -42,6 +46,11 @@ class Turns:
 
     @property
     def busy(self) -> bool:
+        """Whether a run, or a tool that outlasted one, may still have something to record."""
+        return self._working or not all(task.done() for task in self._left_behind)
+
+    @property
+    def _working(self) -> bool:
         return self._task is not None and not self._task.done()
 
     @property
@@ -56,7 +65,7 @@ class Turns:
 
     def drive(self, root: Node, *, crashed: bool) -> bool:
         """Start the workflow if it has work and is not already at it. Says whether it did."""
-        if self.busy or not self.ready:
+        if self._working or not self.ready:
             return False
         journal, session = self._journal, self._journal.session
         progress = session.progress or self._begin(session.pending.pop(0).text)
@@ -96,8 +105,8 @@ class Turns:
         session = self._journal.session
         running = session.status == "running"
         self.halt()
-        if self._task:
-            await asyncio.wait([self._task], timeout=grace)
+        if tasks := [*filter(None, [self._task]), *self._left_behind]:
+            await asyncio.wait(tasks, timeout=grace)
         if running and session.progress:
             session.status = "running"
         if self.ready:
@@ -109,6 +118,7 @@ class Turns:
         self.halt()
         session = self._journal.session
         if session.progress:
+            self._ended = self._journal.now()
             self._clear(status)
         for pending in session.pending:
             self._journal.log(kind="aside", data={"text": pending.text})
@@ -132,8 +142,10 @@ class Turns:
 
     def timers(self) -> Iterator[Timer]:
         record, session = self._journal.record, self._journal.session
-        if self.busy and session.owed_since is not None:
+        if self._working and session.owed_since is not None:
             yield session.owed_since + SLOW_SECONDS, lambda: self._outbox.notify("slow")
+        if self._working and not session.progress and self.ready:
+            yield self._ended + HUNG_SECONDS, self._leave_behind
         if session.progress and session.progress.wake_at is not None:
             yield session.progress.wake_at, self._wake
         elif session.status == "waiting" and not record.open_requests(*CALLS, "handoff"):
@@ -206,8 +218,9 @@ class Turns:
                 self.fail(error, next((e for known, e in run.blamed if known is error), None))
         finally:
             self._end_trial()
-        self._run = None
-        self._presence.stop()
+        if self._run is run:
+            self._run = None
+            self._presence.stop()
         self._journal.change()
         for monitor in self._services.monitors:
             monitor.turn(self._journal.id, time.perf_counter() - began, failure)
@@ -259,6 +272,17 @@ class Turns:
         session.progress, session.status, session.crashes = None, status, 0
         self._desk.close_all("failed" if status == "failed" else "cancelled", *CALLS, "choice")
         self._journal.change()
+
+    def _leave_behind(self) -> None:
+        """Go on in a new session, whose state the hung tool cannot change when it returns."""
+        assert self._run and self._task
+        journal, old = self._journal, self._journal.session
+        self._desk.alert(self.text("card_hung"))
+        if self._run.session is old:
+            journal.replace_session()
+            journal.session.pending, journal.session.contact = old.pending, old.contact
+        self._left_behind.append(self._task)
+        self._run = self._task = None
 
     def _wake(self) -> None:
         if progress := self._journal.session.progress:

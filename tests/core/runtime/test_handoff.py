@@ -1,8 +1,14 @@
 """Passing a conversation to staff and back."""
 
+import asyncio
+
 from bots import Agent, Event, Workflow
 from bots.testing import Chat, ScriptedModel, call
+from core.errors import SendError
+from core.runtime.inputs import Place, StaffReply
 from tests.core.runtime.desk_bot import Desk
+from tests.core.runtime.test_delivery import disturb
+from tests.waiting import until
 
 
 async def test_messages_are_relayed_both_ways_and_the_question_returns_afterwards():
@@ -89,3 +95,44 @@ async def test_a_tool_can_hand_off_and_runs_once():
         await chat.restart()
         assert (await chat.press("Hand back to the bot"))[-1] == "Welcome back."
         assert len(chat.cards) == 1
+
+
+async def test_a_reply_that_beats_the_link_to_its_card_is_still_relayed():
+    async with Desk().chat() as chat:
+        send, posted = chat._screen.send, asyncio.Event()
+
+        async def slow_to_confirm(place, content, **options):
+            ref = await send(place, content, **options)
+            await posted.wait()
+            return ref
+
+        chat._screen.send = slow_to_confirm
+        await chat.say("/human", wait=False)
+        card = (await until(lambda: chat.cards))[0]
+        reply = StaffReply(place=Place("test", "staff"), ref=card._ref, user="staff", text="Hi")
+        await chat._give(reply, wait=False)
+        posted.set()
+        await until(lambda: "Staff: Hi" in chat.messages)
+
+
+async def test_a_reply_to_a_handoff_of_long_ago_is_not_dropped_in_silence():
+    async with Desk().chat() as chat:
+        for _ in range(7):
+            await chat.say("/human")
+            await chat.say("/cancel")
+        del chat.cards[1:]
+        assert await chat.reply("Are you still there?") == []
+        assert "was not sent" in chat.staff_messages[0]
+
+
+async def test_the_person_is_told_when_their_words_did_not_reach_staff():
+    async with Desk().chat() as chat:
+        await chat.say("/human")
+        disturb(chat, "staff", SendError("not_in_channel"))
+        assert "may not have reached our staff" in (await chat.say("hello?"))[0]
+
+
+async def test_the_reason_may_start_on_a_new_line():
+    async with Desk().chat() as chat:
+        await chat.say("/human\nabout my bill")
+        assert chat.cards[0].fields["Reason"] == "about my bill"
