@@ -86,8 +86,10 @@ class Controls:
         # Sessions are cut off first, so that a card posted during the look-up is blanked too.
         journal.erased_through = max(journal.erased_through, through)
         posted = [body for _, session, body in journal.changes.links if session <= through]
-        for request in record.requests.values() if everything else ():
-            if not request.outcome and request.kind != "lock":
+        for request in record.open_requests():
+            if request.kind == "lock":
+                self._outbox.spare(request, through)
+            elif everything and not request.outcome:  # closing one can close another
                 self._desk.close(request, "cancelled")
         posted += await services.patiently(services.store.links, journal.id, through)
         journal.audit("", "transcript", "erased", actor, "")

@@ -141,6 +141,13 @@ class Outbox:
     def blank(self, link: Link) -> None:
         self._queue(Letter(place=link.place, ref=link.ref))
 
+    def spare(self, request: Request, through: int) -> None:
+        """Move an unposted card out of the sessions that are about to be erased."""
+        for letter in self.letters.values():
+            if letter.request == request.id and not letter.text and letter.session <= through:
+                letter.session = through + 1
+                self._write(letter)
+
     def discard(self, through: int) -> None:
         """Drop the unsent letters of erased sessions, though not the blanking of older ones."""
         for letter in list(self.letters.values()):

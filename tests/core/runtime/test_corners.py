@@ -8,6 +8,7 @@ from bots import Agent, Approval, FunctionTool, ParallelAgent, Workflow
 from bots.testing import Chat, ScriptedModel, call, outage
 from core.errors import SendError, SendLater, StoreError
 from tests.core.runtime.desk_bot import Desk
+from tests.core.runtime.test_controls import GUESSING
 from tests.core.runtime.test_delivery import disturb
 from tests.waiting import until
 
@@ -144,3 +145,13 @@ async def test_alerts_and_unsent_replies_do_not_pile_up_without_end():
         for _ in range(20):
             await chat.say("/cancel")
         assert (await chat._store.depths()).outbox < 16
+
+
+async def test_forget_cannot_keep_a_lock_from_reaching_staff():
+    async with Chat(GUESSING) as chat:
+        disturb(chat, "staff", SendLater("429", after=5))
+        for text in ("1", "2", "3", "/forget"):
+            await chat.say(text)
+        await chat.restart()
+        await chat.advance(6)
+        assert [card.buttons for card in chat.cards] == [["Unlock"]]
