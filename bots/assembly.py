@@ -43,7 +43,11 @@ class Models:
         for node in root.walk():
             if needs := node.needs(node is root):
                 named, request = needs
-                model = named if isinstance(named, Model) else self.get(named)
+                try:
+                    model = named if isinstance(named, Model) else self.get(named)
+                except ConfigError as error:
+                    whose = f"The model of {node.name}" if named else "BOTS_MODEL"
+                    raise ConfigError(str(error).replace("BOTS_MODEL is", f"{whose} is")) from None
                 if why := model.cannot(request):
                     raise ConfigError(
                         f"The model {model.name} cannot serve {node.name}: {why.rstrip('.')}. Set "
@@ -111,12 +115,12 @@ async def running(
     store: SqlStore,
     *,
     models: Models | None = None,
-    sweep: bool = True,
+    serving: bool = True,
     **surroundings: Unpack[Surroundings],
 ) -> AsyncIterator[Running]:
     """Open everything in order, and close whatever was opened however the block ends.
 
-    Without `sweep`, nothing happens that the caller has not asked for: no model is probed, and
+    Unless `serving`, nothing happens that the caller has not asked for: no model is probed, and
     timers and leftover work wait for `Runtime.sweep`.
     """
     models = models or Models(settings)
@@ -124,7 +128,7 @@ async def running(
     async with AsyncExitStack() as stack:
         stack.push_async_callback(models.close)
         needed = models.used_by(bot.root)
-        for model in needed if sweep else ():
+        for model in needed if serving else ():
             await model.probe()
         used = ", ".join(model.name for model in needed)
         report = {"bot": bot.root.name, "model": used or "none", "database": store.description}
@@ -136,5 +140,5 @@ async def running(
             stack.push_async_callback(channel.close)
             report[channel.name] = await channel.start(runtime)
         stack.push_async_callback(runtime.stop)
-        runtime.start(sweep=sweep)
+        runtime.start(sweep=serving)
         yield Running(runtime, report)

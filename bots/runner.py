@@ -20,7 +20,7 @@ from core.model import Model, checked_model
 from core.nodes.base import Node
 from core.runtime.channel import Incoming
 from core.runtime.inputs import LIBRARY, Address, Admin, Message
-from core.runtime.record import CONVERSATION, Conversation, conversation_id, session_id
+from core.runtime.record import Conversation, conversation_id, read_record, session_id
 from core.runtime.runtime import Runtime
 from core.runtime.services import Monitor
 from core.session import Session
@@ -121,7 +121,7 @@ class Runner:
             return (await self._record(conversation)).session.state
 
     async def _record(self, conversation: str) -> Conversation:
-        return CONVERSATION.validate_json(await self._store.record(conversation) or "{}")
+        return read_record(await self._store.record(conversation))
 
     @asynccontextmanager
     async def _opened(self) -> AsyncIterator[Runtime]:
@@ -136,7 +136,7 @@ class Runner:
                     self._store,
                     models=self._models,
                     monitors=[self._streams],
-                    sweep=False,
+                    serving=False,
                 )
                 self._runtime = (await self._stack.enter_async_context(parts)).runtime
             self._users += 1

@@ -84,7 +84,7 @@ async def _listening(app: web.Application, settings: Settings) -> AsyncIterator[
             why = os.strerror(code) if code > 0 else "No such address"
             raise ConfigError(
                 f"Cannot listen on {settings.host}:{settings.port}: {why}. "
-                "Change BOTS_HOST or BOTS_PORT."
+                "Change BOTS_HOST or BOTS_PORT, or pass --port."
             ) from None
         yield listener.addresses[0][1]
     finally:

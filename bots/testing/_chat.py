@@ -20,7 +20,7 @@ from core.model import Model, checked_model
 from core.nodes.base import Node
 from core.runtime.channel import Card, Channel, Host, Incoming, Text
 from core.runtime.inputs import Address, Message, Place, Press, StaffReply
-from core.runtime.record import CONVERSATION, conversation_id
+from core.runtime.record import conversation_id, read_record
 from core.runtime.runtime import Runtime
 from core.runtime.services import Monitor
 
@@ -157,7 +157,7 @@ class Chat:
             texts=self._texts,
             monitors=[self._screen],
             clock=lambda: self._now,
-            sweep=False,
+            serving=False,
         )
         self._opened = (await self._stack.enter_async_context(parts)).runtime
         return self
@@ -222,7 +222,7 @@ class Chat:
     async def _settle(self) -> list[str]:
         await self._runtime.settled()
         stored = await self._store.record(conversation_id(self._bot.root.name, _USER))
-        self.state = CONVERSATION.validate_json(stored or "{}").session.state
+        self.state = read_record(stored).session.state
         messages, errors = self._reported
         self._reported = len(self.messages), len(self.errors)
         if self._raise_errors and self.errors[errors:]:

@@ -13,7 +13,7 @@ from bots.testing import Chat, ScriptedModel, call
 from bots.testing._chat import _USER
 from core.runtime import cards
 from core.runtime.inputs import Place, Press
-from core.runtime.record import CONVERSATION, conversation_id
+from core.runtime.record import conversation_id, read_record
 from tests.core.runtime import everything_bot
 from tests.core.runtime.everything_bot import CASES, Brain
 
@@ -60,7 +60,7 @@ async def finish(chat, case):
     conversation = conversation_id(case, _USER)
     await chat.advance(20)
     for number, step in enumerate(CASES[case][1]):
-        record = CONVERSATION.validate_json(await chat._store.record(conversation))
+        record = read_record(await chat._store.record(conversation))
         presses = [
             Press(
                 data=button.data,
