@@ -11,7 +11,7 @@ import os
 import zlib
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import aiohttp
 from google import genai
@@ -33,6 +33,16 @@ _FILTERED = {
 }  # fmt: skip
 # The SDK insists on contents. `extra_body` replaces these.
 _STAND_IN = types.Content()
+
+
+class _Config(types.GenerateContentConfig):
+    """One call's config. The SDK's handling of its own class costs more than the HTTP request."""
+
+    def __contains__(self, key: object) -> bool:
+        return False  # the same answer as pydantic's, which scans every field for each field
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self.__copy__()  # nothing else holds it, so the body need not be copied
 
 
 class Gemini(RemoteModel):
@@ -81,13 +91,12 @@ class Gemini(RemoteModel):
         body = _setup(request)
         origin = {"backend": self._backend, "model": self.model, "prefix": _digest(body)}
         body["contents"] = _contents(request.history, origin)
-        # A dict, because the SDK deep-copies a config object, body and all.
-        config: types.GenerateContentConfigDict = {
-            "http_options": {"extra_body": body},
-            "automatic_function_calling": {"disable": True},
-            "automatic_continuation": False,
-            "should_return_http_response": request.on_text is None,
-        }
+        config = _Config(
+            http_options=types.HttpOptions(extra_body=body),
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            automatic_continuation=False,
+            should_return_http_response=request.on_text is None,
+        )
         answer = _Answer(self.name)
         if request.on_text:
             await self._stream(config, answer, request.on_text)
@@ -101,7 +110,7 @@ class Gemini(RemoteModel):
 
     async def _stream(
         self,
-        config: types.GenerateContentConfigDict,
+        config: _Config,
         answer: "_Answer",
         show: Callable[[str], None],
     ) -> None:

@@ -115,8 +115,10 @@ class SqliteStore(SqlStore):
     async def _migrate(self) -> None:
         scripts = migrations("sqlite")
         version = await self._version(len(scripts))
+        # A commit changes a few bytes in each of a dozen pages, so small pages make it quicker.
         await self._db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+            "PRAGMA wal_autocheckpoint = 2000; PRAGMA secure_delete = ON;"
         )
         if version == 0 and self._path:
             self._path.chmod(0o600)

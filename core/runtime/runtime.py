@@ -21,7 +21,7 @@ from core.values import valid_text
 
 log = logging.getLogger("bots.runtime")
 
-SWEEP_SECONDS = 0.25
+SWEEP_SECONDS = 0.5
 SWEEP_BATCH = 500
 TIDY_SECONDS = 3600
 KEY_SECONDS = 4 * 86400
