@@ -4,35 +4,60 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bots import _shadowing  # noqa: F401  (first, as it explains why the rest could fail)
-from core.bot import Bot
-from core.context import Context
-from core.errors import ConfigError, ModelUnavailable, RunError
-from core.events import DEFAULT_ROUTE, Event
-from core.model import Model, ModelReply, ModelRequest, ToolCall
-from core.nodes.agent import Agent
-from core.nodes.conditional import ConditionalAgent, LlmConditionalAgent
-from core.nodes.edges import Join
-from core.nodes.function import FunctionNode
-from core.nodes.loop import LoopAgent
-from core.nodes.parallel import Map, ParallelAgent
-from core.nodes.retry import Retry
-from core.nodes.sequential import SequentialAgent
-from core.nodes.workflow import Workflow
-from core.schemas import FromUser
-from core.tools import Approval, FunctionTool, exit_loop
-from core.values import escape
+
+# Names load on first use, since every command imports this package and few need all of it.
+_HOMES = {
+    "bots.runner": "Runner",
+    "bots.settings": "read_settings",
+    "core.bot": "Bot",
+    "core.context": "Context",
+    "core.errors": "ConfigError ModelUnavailable RunError",
+    "core.events": "DEFAULT_ROUTE Event",
+    "core.model": "Model ModelReply ModelRequest ToolCall",
+    "core.nodes.agent": "Agent",
+    "core.nodes.conditional": "ConditionalAgent LlmConditionalAgent",
+    "core.nodes.edges": "Join",
+    "core.nodes.function": "FunctionNode",
+    "core.nodes.loop": "LoopAgent",
+    "core.nodes.parallel": "Map ParallelAgent",
+    "core.nodes.retry": "Retry",
+    "core.nodes.sequential": "SequentialAgent",
+    "core.nodes.workflow": "Workflow",
+    "core.schemas": "FromUser",
+    "core.tools": "Approval FunctionTool exit_loop",
+    "core.values": "escape",
+}
 
 if TYPE_CHECKING:
     from bots.runner import Runner
     from bots.settings import read_settings
+    from core.bot import Bot
+    from core.context import Context
+    from core.errors import ConfigError, ModelUnavailable, RunError
+    from core.events import DEFAULT_ROUTE, Event
+    from core.model import Model, ModelReply, ModelRequest, ToolCall
+    from core.nodes.agent import Agent
+    from core.nodes.conditional import ConditionalAgent, LlmConditionalAgent
+    from core.nodes.edges import Join
+    from core.nodes.function import FunctionNode
+    from core.nodes.loop import LoopAgent
+    from core.nodes.parallel import Map, ParallelAgent
+    from core.nodes.retry import Retry
+    from core.nodes.sequential import SequentialAgent
+    from core.nodes.workflow import Workflow
+    from core.schemas import FromUser
+    from core.tools import Approval, FunctionTool, exit_loop
+    from core.values import escape
 else:
-    # These two bring in the runtime and the stores, which defining a bot does not need.
-    _ON_DEMAND = {"Runner": "bots.runner", "read_settings": "bots.settings"}
 
     def __getattr__(name):
-        if name not in _ON_DEMAND:
-            raise AttributeError(f"module 'bots' has no attribute {name!r}")
-        return getattr(import_module(_ON_DEMAND[name]), name)
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return globals().setdefault(name, getattr(import_module(home), name))
+        raise AttributeError(f"module 'bots' has no attribute {name!r}")
+
+    def __dir__():
+        return __all__
 
 
 __all__ = [

@@ -67,7 +67,7 @@ async def examine(**flags: object) -> list[Finding]:
         try:
             settings = read_settings(Settings, "", **flags)
         except BadSettings as error:
-            settings = Settings(_env_ignore_empty=True, **error.usable)
+            settings = Settings(**error.usable)
             raise
     if settings is None:  # a file is unreadable, so any other check would be of the wrong thing
         return found.all

@@ -31,7 +31,7 @@ class BadSettings(ConfigError):
     def __init__(self, problems: list[str], usable: dict[str, Any]) -> None:
         super().__init__(" ".join(problems))
         self.problems = problems
-        self.usable = usable
+        self.usable: dict[str, Any] = {"_env_ignore_empty": True, **usable}
         """Arguments for the table's class, with defaults in place of the mistakes."""
 
 

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from bots.settings import Settings, read_settings
-
 if TYPE_CHECKING:
     from bots.admin import Office
+    from bots.settings import Settings
 
 T = TypeVar("T")
 
@@ -26,11 +25,17 @@ Database = Annotated[str | None, typer.Option(help="A file or a postgresql:// UR
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
+def settings_with(**flags: object) -> "Settings":
+    from bots.settings import Settings, read_settings
+
+    return read_settings(Settings, "", **flags)
+
+
 def in_office(database: str | None, job: Callable[["Office"], Awaitable[T]]) -> T:
     from bots.admin import opened
 
     async def run() -> T:
-        async with opened(read_settings(Settings, database=database)) as office:
+        async with opened(settings_with(database=database)) as office:
             return await job(office)
 
     return asyncio.run(run())

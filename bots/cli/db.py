@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from bots.cli.common import settings_with
+
 app = typer.Typer(no_args_is_help=True)
 
 
@@ -28,9 +30,8 @@ def copy(
     """Copy a SQLite file to PostgreSQL, with its open requests and unsent messages."""
     from adapters.stores import make_store
     from adapters.stores.copying import copy_database
-    from bots.settings import Settings, read_settings
 
-    store = make_store(read_settings(Settings, database=target).database)
+    store = make_store(settings_with(database=target).database)
     for table, rows in asyncio.run(copy_database(source, store)).items():
         print(f"{table:<15}{rows:>11,}")
     print(f"Copied to {store.description}. Serve that from now on, and {source} no more.")

@@ -6,9 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bots.cli.common import Database, ModelSpec, Target, say
-from bots.settings import Settings, read_settings
-from bots.targets import load
+from bots.cli.common import Database, ModelSpec, Target, say, settings_with
 
 app = typer.Typer()
 
@@ -24,9 +22,9 @@ def serve(
     """Serve a bot on Telegram, Slack and the web page."""
     from bots import eventloop, serve
     from bots.misspelt import misspelt
+    from bots.targets import load
 
-    flags = {"bot": target, "model": model, "database": database, "host": host, "port": port}
-    settings = read_settings(Settings, "", **flags)
+    settings = settings_with(bot=target, model=model, database=database, host=host, port=port)
     bot = load(settings.bot)
     for problem in misspelt():
         say(f"Warning: {problem}", err=True)
@@ -41,8 +39,9 @@ def chat(
 ) -> None:
     """Talk to a bot here, as both the user and the staff. Also reads piped lines."""
     from bots import chat
+    from bots.targets import load
 
-    settings = read_settings(Settings, bot=target, model=model)
+    settings = settings_with(bot=target, model=model)
     with suppress(KeyboardInterrupt):
         if not asyncio.run(chat.chat(load(settings.bot), settings, trace=trace)):
             raise typer.Exit(1)
@@ -51,6 +50,7 @@ def chat(
 @app.command()
 def graph(target: Target = None) -> None:
     """Print a bot's workflow as a Mermaid flowchart."""
+    from bots.targets import load
     from core.drawing import draw, mermaid
 
-    print(mermaid(draw(load(read_settings(Settings, bot=target).bot).root)))
+    print(mermaid(draw(load(settings_with(bot=target).bot).root)))

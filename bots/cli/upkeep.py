@@ -9,8 +9,16 @@ from typing import Annotated
 
 import typer
 
-from bots.cli.common import AsJson, Database, clock, in_office, print_json, print_table, say
-from bots.settings import Settings, read_settings
+from bots.cli.common import (
+    AsJson,
+    Database,
+    clock,
+    in_office,
+    print_json,
+    print_table,
+    say,
+    settings_with,
+)
 from core.errors import ConfigError
 
 app = typer.Typer()
@@ -63,7 +71,7 @@ def backup(
 
     To restore: stop the server, delete bots.db-wal and bots.db-shm, and copy the file to bots.db.
     """
-    if "://" in read_settings(Settings, database=database).database:
+    if "://" in settings_with(database=database).database:
         raise ConfigError(
             'Back up PostgreSQL with: pg_dump --format=custom --file=bots.dump "$BOTS_DATABASE"'
         )
