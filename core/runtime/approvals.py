@@ -6,7 +6,7 @@ from core.errors import SendError
 from core.runtime import cards
 from core.runtime.channel import Channel
 from core.runtime.controls import Controls
-from core.runtime.delivery import Link, Outbox
+from core.runtime.delivery import Outbox
 from core.runtime.desk import CALLS, Desk
 from core.runtime.inputs import Admin, Press, StaffReply
 from core.runtime.journal import Journal
@@ -89,8 +89,7 @@ class Approvals:
             return text("press_forbidden")
         if press.ref and press.ref not in request.refs:  # a copy whose send seemed to fail
             request.refs.append(press.ref)
-            handoff = request.id if request.kind == "handoff" else ""
-            self._outbox.link(Link(place, press.ref, handoff), self._record.session.number)
+            self._outbox.link(request, place, press.ref, self._record.session.number)
             self._outbox.refresh(request)
         refusal = await self._refusal(channel, request, press)
         if refusal:

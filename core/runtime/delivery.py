@@ -131,7 +131,8 @@ class Outbox:
             if request.place and ref not in queued:
                 self._queue(Letter(place=request.place, request=request.id, ref=ref))
 
-    def link(self, link: Link, session: int) -> None:
+    def link(self, request: Request, place: Place, ref: str, session: int) -> None:
+        link = Link(place, ref, request.id if request.kind == "handoff" else "")
         if session <= self._journal.erased_through:
             self.blank(link)
         else:
@@ -264,8 +265,7 @@ class Outbox:
             again = letter.unknowns > 0 or letter.id in self._inherited
             ref = await channel.send(place, content, key=key, again=again)
             if request:
-                handoff = request.id if request.kind == "handoff" else ""
-                self.link(Link(place, ref, handoff), letter.session)
+                self.link(request, place, ref, letter.session)
             if request and isinstance(content, Card):
                 if ref not in request.refs:
                     request.refs.append(ref)

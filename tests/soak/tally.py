@@ -5,7 +5,7 @@ from collections import Counter
 
 from adapters.stores import make_store
 from core.runtime.pages import read_pages
-from core.runtime.record import CONVERSATION
+from core.runtime.record import read_record
 
 
 async def unfinished(database):
@@ -23,7 +23,7 @@ async def recorded(database):
     said = Counter()
     async with make_store(database) as store:
         for row in await store.sessions("", 0, 100_000):
-            chat = CONVERSATION.validate_json(await store.record(row.conversation)).address.chat
+            chat = read_record(await store.record(row.conversation)).address.chat
             for event in read_pages(await store.events(row.conversation, row.number)):
                 card = event.kind == "request" and event.data["by"] == "user"
                 if text := event.data["title"] if card else event.message:
