@@ -17,7 +17,8 @@ MAX_DEATHS_ALONE = 4
 ALONE_SECONDS = 2
 """How long other suspects wait for a slow one. Each crash doubles it, to catch a slow death."""
 LONGEST_ALONE = 600
-GIVE_WAY_SECONDS = 0.25
+GIVE_WAY_SECONDS = 0.5
+"""How long a suspect stands aside after its first death alone. Each further one quadruples it."""
 
 
 class CrashGuard:
@@ -40,9 +41,10 @@ class CrashGuard:
             await self._journal.save()
         if session.deaths_alone >= MAX_DEATHS_ALONE:
             raise RunError(f"The server stopped {session.crashes} times on this step.")
-        # Other suspects go first. They get clear of a fatal step, and kills from outside the
-        # process are spread over all of them.
-        await asyncio.sleep(GIVE_WAY_SECONDS * session.deaths_alone)
+        if session.deaths_alone:
+            # The process first has to show that it can live without this step. Whatever else
+            # keeps killing it does so meanwhile, and other suspects get clear of a fatal step.
+            await asyncio.sleep(GIVE_WAY_SECONDS * 4 ** (session.deaths_alone - 1))
 
     async def before_executing(self) -> None:
         """If the step is a suspect, wait until no other is executing, and store that it is."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import Counter
 
 import pytest
@@ -310,6 +311,22 @@ async def test_an_input_that_kills_the_server_does_not_fail_its_bystanders(place
     [other] = [text for text in chat.messages if text != "Fine."]
     assert "went wrong" in other and chat.deaths in (7, 8)
     assert chat.messages.count("Fine.") == 8
+
+
+async def test_a_harmless_step_outlasts_kills_that_come_soon_after_every_start(promptly):
+    last_kill = None
+
+    async def work():
+        nonlocal last_kill
+        if last_kill is None or time.monotonic() - last_kill < 15 * crashes.GIVE_WAY_SECONDS:
+            last_kill = time.monotonic()
+            await kill()
+        return Event(message="Fine.")
+
+    chat, kill = poisoned(Workflow(name="w", edges=[("START", work)]), None)
+    async with chat:
+        await chat.say("hello")
+    assert chat.deaths and chat.messages == ["Fine."]
 
 
 @pytest.mark.parametrize(("people", "kills"), [(60, 5), (1, 19)])
