@@ -42,13 +42,14 @@ def strike(conversation: Conversation, limit: int, lock_for: float, target: str 
             people.change(conversation, strikes=strikes)
             return
         people.change(conversation, strikes=[], locked_until=now + lock_for)
-        request = Request(
-            kind="lock",
-            title=conversation.text("card_locked", count=len(strikes)),
-            fields=requests.sender_fields(conversation),
-            expires=now + lock_for,
-        )
-        requests.open(conversation, request)
+        if len(strikes) >= limit:  # The target's one alert stands for all who are locked over it.
+            request = Request(
+                kind="lock",
+                title=conversation.text("card_locked", count=len(strikes)),
+                fields=requests.sender_fields(conversation),
+                expires=now + lock_for,
+            )
+            requests.open(conversation, request)
     if tell_if_locked(conversation):
         runs.abandon(conversation, "cancelled")
 

@@ -145,8 +145,19 @@ async def test_many_accounts_trying_one_target_are_noticed_and_get_one_try_each(
         assert not chat.cards
         for user in "cd":
             assert "paused" in (await chat.say("Jane Doe", user=user))[-1]
-        assert sum("accounts have made failed attempts" in card.title for card in chat.cards) == 1
+        [alert] = chat.cards
+        assert alert.title.startswith("3 accounts have made failed attempts")
         assert await chat.say("John Roe", user="e") == ["No."]
+        await chat.say("/forget", user="d")
+        assert "paused" in (await chat.say("a", user="d"))[-1]
+        await chat.advance(601)
+        assert (await chat.say("a", user="d"))[-1] == "No."
+
+
+async def test_a_lock_card_counts_one_attempt_in_the_singular():
+    async with Chat(bot(lambda ctx: ctx.strike(limit=1))) as chat:
+        await chat.say("a")
+        assert chat.cards[0].title.endswith("after 1 failed attempt")
 
 
 async def test_the_rate_limit_holds_across_threads_and_forget_but_not_a_clock_step(database):
