@@ -23,7 +23,7 @@ from core.model import FINISH_TASK, HistoryEntry, ModelReply, ModelRequest, Tool
 from core.quoting import own_words
 from core.read_values import agrees
 from core.texts.files import Language, language, languages
-from core.texts.vocabulary import vocabulary
+from core.texts.vocabulary import SPACED, vocabulary
 
 MAX_FAILURES = 2
 """After this many answers in a row that gave nothing, a person is offered."""
@@ -32,6 +32,7 @@ MAX_NAMES = 4
 _QUESTION = r"[?？¿]|^%question%\b"
 _MYSELF = r"\W{0,3}%myself%\W{0,3}"
 _DISAGREES = r"\W{0,3}%no%\W{0,3}"
+_PLEASANTRY = rf"(?<!{SPACED})(?:%purpose%|%greeting%|%thanks%|%agrees%|%yes%|%opener%)(?!{SPACED})"
 
 
 def next_step(request: ModelRequest) -> ModelReply:
@@ -59,6 +60,12 @@ def next_step(request: ModelRequest) -> ModelReply:
                     field, objection(reason, sheet.language) if field in sheet.values else ""
                 )
     return sheet.reply()
+
+
+def _is_pleasantry(text: str) -> bool:
+    """Whether it only greets, thanks, agrees or says why they came."""
+    rest, found = vocabulary().pattern(_PLEASANTRY).subn("", text)
+    return bool(found) and not any(map(str.isalnum, rest))
 
 
 class _Sheet:
@@ -154,7 +161,7 @@ class _Sheet:
             self._likely.pop(self._asked, None)
             self._unheard = ""
             return
-        if self._people and self._writer and self._pattern(_MYSELF).fullmatch(text):
+        if self._people is not None and self._writer and self._pattern(_MYSELF).fullmatch(text):
             self._record({self._names()[0]: self._writer})
             return
         reading = Reading(text, self.kinds, self._asked, self.values, self.language.tag)
@@ -178,9 +185,12 @@ class _Sheet:
         if unasked := unasked and self.missing()[:1] == self._names()[:1] != []:
             heard = dict.fromkeys(filter(is_full_name, self._names()[:1]), text)
         # No rule knows every name, and nobody may be shut out by their own.
-        if not heard and text.casefold() == self._unheard and names.insisted(text):
+        repeated = text.casefold() == self._unheard
+        if not heard and repeated and names.insisted(text) and not _is_pleasantry(text):
             heard = {field: text for field in self._names() if field is self._asked}
         halved = self._complete_name(heard, text)
+        if halved and self._people:  # They have chosen, and only the rest of the name is missing.
+            self._people = []
 
         if any(self.values.get(field, value) != value for field, value in heard.items()):
             self._remark = self._say("changed")
@@ -236,6 +246,8 @@ class _Sheet:
             return ""
         if files:
             return self._say("no_files")
+        if _is_pleasantry(text):
+            return ""
         kind = self.kinds[self._asked]
         if kind in ("phone", "date") and re.search(r"\d", text):
             return self._say(f"which_{kind}")

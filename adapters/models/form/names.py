@@ -60,8 +60,18 @@ def at(text: str, start: int) -> Found | None:
     start = _skip(r"[ ,(]{0,3}", text, start)
     words, end = _run(text, start)
     capitals = words and (words[0][0].isupper() or not any(map(str.isupper, text[1:])))
-    sure = capitals and not is_unspaced(words[0]) and _convincing(words, expected=False)
-    return _found(text, start, end) if sure else None
+    if not capitals or is_unspaced(words[0]) or not _convincing(words, expected=False):
+        return None
+    if words[0].istitle() and len(words) > 1 and all(map(str.islower, words[1:])):
+        end = text.index(words[0], start) + len(words[0])  # "Tom gets tested"
+    return _found(text, start, end)
+
+
+def by_surname(text: str, start: int) -> Found | None:
+    """A name that begins here with a common surname, in a script that has no spaces."""
+    words = _run(text, start)[0] if vocabulary().pattern("%surname%").match(text, start) else []
+    fits = words and len(words[0]) <= _MAX_UNSPACED
+    return _found(text, start, start + len(words[0])) if fits else None
 
 
 def standing_out(text: str) -> list[Found]:
@@ -71,10 +81,8 @@ def standing_out(text: str) -> list[Found]:
     for start in (word.start() for word in _WORD_START.finditer(text[:_SEARCHED])):
         if found and start < found[-1].end:
             continue
-        if pattern("%surname%").match(text, start):
-            words, end = _run(text, start)
-            if words and len(words[0]) <= _MAX_UNSPACED:
-                found.append(_found(text, start, start + len(words[0])))
+        if unspaced := by_surname(text, start):
+            found.append(unspaced)
         elif text[start].isupper() and (run := _run(text, start))[0]:
             words, end = run
             end = _surname_first(text, end) if len(words) == 1 else end

@@ -23,6 +23,19 @@ def other_in(text: str, found: list[Found]) -> tuple[bool, Found | None]:
     return any(all(not n.start <= h.start() < n.end for n in found) for h in hints), None
 
 
+def choices(text: str, given: list[str]) -> list[str]:
+    """The names to offer as buttons, which need be less sure than a name that is taken.
+
+    A first name is offered beside another's name, or the buttons would steer towards that one.
+    """
+    mention = vocabulary().pattern(r"\b%relative%\b").search(text)
+    unspaced = mention and names.by_surname(text, mention.end())
+    every = list(dict.fromkeys([*given, unspaced.value] if unspaced else given))
+    whole = [name for name in every if not names.is_half(name)]
+    parts = {word for name in whole for word in name.split()}
+    return [name for name in every if name in whole or (whole and name not in parts)]
+
+
 def joined_to(text: str, name: Found, language: str) -> Found | None:
     """The second name of "Rita Cole and Sam Cole"."""
     joint = vocabulary(language).pattern(r" ?(?:%and%\b|&|\+)").match(text, name.end)

@@ -274,7 +274,7 @@ class Reading:
         if relative and whole == [relative.value] and set(given) == {relative.value}:
             return [relative]
         if mentioned or second or (len(whole) > 1 and not self.correcting):
-            self.people = whole
+            self.people = people.choices(text, given)
             own = (name.value for name in found if people.introduces_self(text, name))
             self.writer = next((name for name in own if name in whole), "")
             return []

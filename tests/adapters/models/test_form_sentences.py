@@ -1,6 +1,7 @@
 """What the form reads out of ordinary sentences."""
 
 import sys
+from dataclasses import replace
 from datetime import date, time
 from typing import Literal
 
@@ -98,9 +99,11 @@ async def test_no_name_is_invented(text):
         ("Jane Doe is my name", "Jane Doe"),
         ("Mary Early", "Mary Early"),
         ('"Jane Doe"', "Jane Doe"),
-        *((text, None) for text in ("hello", "why do you need it?", "I don't know", "no", "12")),
-        *((text, None) for text in ("I'm here for my blood work", "good morning", "lipid panel?")),
-        *((text, None) for text in ("can you help me", "thank you", "cholesterol test")),
+        *((text, None) for text in ("why do you need it?", "I don't know", "no", "12")),
+        *((text, None) for text in ("lipid panel?", "can you help me", "cholesterol test")),
+        *((text, None) for text in ("I don't want a test", "hello, I need my test results", "?")),
+        *((text, None) for text in ("I have blood", "tengo sangre")),
+        *((text, None) for text in ("no quiero una prueba", "не хочу сдавать кровь", "我不想验血")),
     ],
 )
 async def test_a_bare_answer(text, name):
@@ -109,6 +112,51 @@ async def test_a_bare_answer(text, name):
         assert answer == {"name": name, "phone_number": "555-1234"}
     else:
         assert answer.startswith("Sorry, I") and answer.endswith(NAME)
+
+
+PLEASANTRIES = [
+    *("hello", "good morning", "thank you", "Thank you very much!", "ok, thanks", "👍", "yes"),
+    *("I'm here for my blood work.", "Hi there, I need to get a blood test done please"),
+    *("I'd like to check in", "I have an appointment", "here for labs"),
+    *("Buenas tardes", "quiero hacerme una prueba", "sí", "¡Hola! Muchas gracias", "de acuerdo"),
+    *("Buenos días, vengo a hacerme unos análisis de sangre", "necesito un análisis"),
+    *("Добрый день", "да", "Большое спасибо", "Здравствуйте, я хочу сдать анализы", "хорошо"),
+    *("мне нужно сдать кровь", "я пришла на анализы"),
+    *("你好", "好的，谢谢你", "您好我想做检查", "我是来抽血的", "我要验血"),
+]
+
+
+@pytest.mark.parametrize("text", PLEASANTRIES)
+@pytest.mark.parametrize(("given", "question"), [("555-1234", NAME), ("I'm Jane Doe", PHONE)])
+async def test_a_pleasantry_gets_the_question_again_and_then_a_way_out(text, given, question):
+    talk = Talk(Form(), task(Identity))
+    assert await talk.say(given, text) == question
+    for _ in range(2):
+        assert await talk.say(text) == f"{shipped('en').say('way_out', prefix='/')} {question}"
+
+
+@pytest.mark.parametrize(
+    ("text", "buttons"),
+    [
+        ("I'm Rita Cole, my husband Sam needs his tests", ["Rita Cole", "Sam"]),
+        ("I'm Rita Cole and my son Tom gets tested today", ["Rita Cole", "Tom"]),
+        ("Soy Rosa Díaz, mi esposo Luis necesita sus análisis", ["Rosa Díaz", "Luis"]),
+        ("Меня зовут Анна Петрова, мой муж Иван сдаёт анализы", ["Анна Петрова", "Иван"]),
+        ("我叫王丽，我老公张伟要验血", ["王丽", "张伟"]),
+        ("I'm Rita Cole, my husband sent me", ["Rita Cole"]),
+    ],
+)
+def test_everyone_who_is_named_gets_a_button(text, buttons):
+    history = [HistoryEntry("user", f"{text}, 555-1234")]
+    assert next_step(replace(task(Identity), history=history)).suggestions == buttons
+
+
+async def test_choosing_a_first_name_asks_for_the_rest_with_no_buttons():
+    talk = Talk(Form(), task(Identity))
+    await talk.say("I'm Rita Cole, my husband Sam needs his tests, 555-1234")
+    history = [*talk.history, HistoryEntry("user", "Sam")]
+    assert not next_step(replace(task(Identity), history=history)).suggestions
+    assert (await talk.say("Sam", "Cole"))["name"] == "Sam Cole"
 
 
 @pytest.mark.parametrize(
@@ -160,7 +208,7 @@ async def test_not_every_date_is_a_birth_date(aside):
 )
 async def test_a_name_made_of_everyday_words_is_taken_the_second_time(text, taken):
     talk = Talk(Form(), task(Identity))
-    assert "didn't understand" in await talk.say("Hi", text)
+    assert (await talk.say("Hi", text)).endswith(NAME)
     assert (await talk.say(text) == PHONE) is taken
 
 
