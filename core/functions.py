@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from core.call_order import current_line
 from core.context import Context
 from core.errors import ConfigError, RunError
 from core.threads import in_thread
@@ -128,4 +129,5 @@ async def _in_thread(function: Callable[[], Any]) -> Any:
         except (StopIteration, SystemExit) as error:  # one hangs a future, the other ends the loop
             raise RunError(f"The function raised {type(error).__name__}.") from error
 
-    return await in_thread(guarded)
+    line = current_line.get()
+    return await (line.in_turn(in_thread(guarded)) if line else in_thread(guarded))

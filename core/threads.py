@@ -16,6 +16,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 from weakref import WeakValueDictionary
 
+from core.call_order import current_line
+
 THREADS_PER_CONVERSATION = 256
 IDLE_SECONDS = 60
 
@@ -32,6 +34,8 @@ def charge_to(owner: Hashable) -> None:
     """Count the threads that this task and its children use against `owner`."""
     key = asyncio.get_running_loop(), owner
     _slots.set(_by_owner.setdefault(key, asyncio.Semaphore(THREADS_PER_CONVERSATION)))
+    if current_line.get():  # It belongs to another run, from which this one was started.
+        current_line.set(None)
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ from bots.adk._nodes import as_nodes, as_worker
 from bots.adk._options import Schema, node_options
 from bots.adk._tools import FunctionTool
 from core import functions
+from core.call_order import calls_in_order
 from core.errors import ConfigError
 from core.frames import Call
 from core.model import Mode, Model
@@ -112,6 +113,10 @@ class SequentialAgent(Refusing, sequential.SequentialAgent):
 class ParallelAgent(Refusing, parallel.ParallelAgent):
     def __init__(self, *, name: str, sub_agents: Sequence[Any] = (), **options: Any) -> None:
         super().__init__(name=name, sub_agents=as_nodes(sub_agents), **node_options(name, options))
+
+    async def run(self, visit: Visit) -> Result:
+        with calls_in_order():
+            return await super().run(visit)
 
 
 class LoopAgent(Refusing, loop.LoopAgent):

@@ -1,6 +1,7 @@
 """Functions as ADK's nodes, and nodes that run once for each item of a list."""
 
 import copy
+import inspect
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -13,6 +14,7 @@ from bots.adk._events import Event, as_event
 from bots.adk._inputs import RequestInput, answer, as_stored
 from bots.adk._options import converted, node_options
 from core import context, events, functions
+from core.call_order import calls_in_order, current_line
 from core.effects import apply_once, outdated
 from core.errors import ConfigError
 from core.frames import AdkFunctionFrame, InputRequest
@@ -59,6 +61,7 @@ class FunctionNode(function.FunctionNode):
             "parameter_binding": parameter_binding,
         }
         self._rerun, self._confirm = rerun_on_resume, require_confirmation
+        self._is_async = inspect.iscoroutinefunction(func) or inspect.isasyncgenfunction(func)
         self._binds_input = parameter_binding == "node_input"
         self._wants_content = genai.Content in (self.input_type, *get_args(self.input_type))
         # ADK checks neither against its neighbours, and a return type may be a mere event.
@@ -67,6 +70,10 @@ class FunctionNode(function.FunctionNode):
 
     def takes(self) -> Any:
         return self._takes
+
+    async def run(self, visit: Visit) -> Result:
+        with calls_in_order():
+            return await super().run(visit)
 
     def _converted(self, parameter: str, value: Any) -> Any:
         if parameter == "node_input" and self._wants_content and isinstance(value, str):
@@ -97,15 +104,18 @@ class FunctionNode(function.FunctionNode):
         returned = await functions.call(self._function, **arguments)
         async with aclosing(functions.values(returned)) as values:
             async for value in values:
+                if isinstance(value, Event) and value.partial:
+                    preview += as_event(value).message or ""
+                    if visit.run.setup.stream:
+                        visit.emit(kind="fragment", data={"text": preview})
+                    continue
+                # One that has children is in step with them, and could be paused if it waited.
+                if self._is_async and "runs" not in frame and (line := current_line.get()):
+                    await line.wait()
                 if isinstance(value, RequestInput):
                     requests.append(as_stored(value, self.name))
                     continue
                 event = as_event(value)
-                if isinstance(value, Event) and value.partial:
-                    preview += event.message or ""
-                    if visit.run.setup.stream:
-                        visit.emit(kind="fragment", data={"text": preview})
-                    continue
                 if isinstance(value, Event) and value.actions.escalate:
                     ctx.exit_loop()
                 if event.output is not None:
@@ -199,7 +209,8 @@ class ParallelWorker(Map):
     async def run(self, visit: Visit) -> Result:
         if not isinstance(visit.input, list):
             visit.input = [visit.input]
-        result = await super().run(visit)
+        with calls_in_order():
+            result = await super().run(visit)
         visit.emit(output=stored(result.output, f"The output of {self.name}"))
         return result
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from bots.adk._nodes import as_node
 from bots.adk._options import Schema, node_options
+from core.call_order import calls_in_order
 from core.errors import RunError
 from core.events import Route
 from core.frames import Arrival, WorkflowFrame
@@ -54,7 +55,8 @@ class Workflow(workflow.Workflow):
     async def run(self, visit: Visit) -> Result:
         if "arrivals" not in visit.frame:
             visit.input = self._input.check(visit.input)
-        result = await super().run(visit)
+        with calls_in_order():
+            result = await super().run(visit)
         return result._replace(output=self._output.check(result.output))
 
     def _pass_on(self, visit: Visit, arrival: Arrival, result: Result) -> None:
