@@ -1,6 +1,7 @@
 """What a conversation remembers of messages as they arrive. A stored format."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -9,7 +10,11 @@ from pydantic import Field
 from core.attachments import Attachment, new_id
 from core.inputs import Message, Place, RemoteFile, StaffReply
 
+EDITABLE_SECONDS = 49 * 3600.0
+"""For how long a person can edit a message: two days, and an hour to spare."""
 FINGERPRINTS_KEPT = 50
+"""However old they are. More are kept while their messages can be edited, up to the next figure."""
+MOST_FINGERPRINTS = 500
 PRIVATE_ALBUMS_KEPT = 20
 
 
@@ -114,7 +119,13 @@ class Arrivals:
     """The latest from staff, so that a part which comes late is private too."""
     downloads: list[Download] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)
-    """Of the words of the latest messages, by their refs."""
+    """Of the words of the latest messages, by their refs, oldest first."""
+    expiring: int = 0
+    """How many of the oldest can no longer be edited at `expiring_at`."""
+    expiring_at: float = 0.0
+    inherited: list[str] = field(default_factory=list)
+    """Fingerprints of what release 1.0.0 received, which kept no refs."""
+    inherited_until: float = 0.0
 
     def hold(self, unfinished: Unfinished | None) -> None:
         self.unfinished = unfinished
@@ -140,16 +151,42 @@ class Arrivals:
     def drop_download(self, download: Download) -> None:
         self.downloads.remove(download)
 
-    def note_words(self, message: Message) -> bool:
-        """Remember a message's words. Says whether they differ from those that it last had."""
-        words = message.text.strip().encode(errors="replace")
-        fingerprint = hashlib.blake2b(words, digest_size=4).hexdigest()
-        before = self.fingerprints.pop(message.ref, None)
-        self.fingerprints[message.ref] = fingerprint
-        if len(self.fingerprints) > FINGERPRINTS_KEPT:
-            del self.fingerprints[next(iter(self.fingerprints))]
-        return fingerprint != before
+    def inherit(self, texts: Iterable[str], now: float) -> None:
+        self.inherited = [_fingerprint(text) for text in texts][-MOST_FINGERPRINTS:]
+        self.inherited_until = now + EDITABLE_SECONDS if self.inherited else 0.0
+
+    def is_changed(self, edit: Message, as_corrected: str, now: float) -> bool | None:
+        """Whether its words are new, or None if there is nothing to compare them with.
+
+        `as_corrected` is how a transcript would have them, had an earlier edit brought them.
+        """
+        if before := self.fingerprints.get(edit.ref):
+            return before != _fingerprint(edit.text)
+        if now < self.inherited_until:
+            return {_fingerprint(edit.text), _fingerprint(as_corrected)}.isdisjoint(self.inherited)
+        return None
+
+    def note_words(self, message: Message, now: float) -> None:
+        self.fingerprints[message.ref] = _fingerprint(message.text)
+        if now >= self.inherited_until:
+            self.inherit((), now)
+        surplus = len(self.fingerprints) - FINGERPRINTS_KEPT
+        if surplus > 0 and now >= self.expiring_at:
+            self._drop_oldest(min(surplus, self.expiring))
+            self.expiring, self.expiring_at = len(self.fingerprints), now + EDITABLE_SECONDS
+        elif len(self.fingerprints) > MOST_FINGERPRINTS:
+            self._drop_oldest(1)
+
+    def _drop_oldest(self, count: int) -> None:
+        for ref in list(self.fingerprints)[:count]:
+            del self.fingerprints[ref]
+        self.expiring = max(self.expiring - count, 0)
 
     def clear(self) -> None:
-        self.unfinished, self.downloads, self.fingerprints = None, [], {}
-        self.replies = {}
+        self.unfinished, self.downloads, self.replies = None, [], {}
+        self.fingerprints, self.expiring, self.expiring_at = {}, 0, 0.0
+        self.inherited, self.inherited_until = [], 0.0
+
+
+def _fingerprint(text: str) -> str:
+    return hashlib.blake2b(text.strip().encode(errors="replace"), digest_size=4).hexdigest()

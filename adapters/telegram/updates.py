@@ -5,6 +5,7 @@ each text through `sendable`. A value of another type fails here, and not the co
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from adapters.telegram.parsing import Json, parse
 from adapters.telegram.prompts import Ask, Prompts
 from adapters.telegram.rich import MAX_UNITS
 from adapters.telegram.staff import StaffAction
+from core.arrivals import EDITABLE_SECONDS
 from core.channel import Incoming
 from core.cleaning import sendable
 from core.inputs import Address, Message, Place, Press, Quote, StaffReply
@@ -36,6 +38,7 @@ USERNAME = re.compile(r"(?<![\w/])@([A-Za-z]\w{2,})")
 SECOND_HAND = {"forward_origin", "forward_date", "via_bot"}
 CUT_UNITS = MAX_UNITS // 2
 """An app cuts a long paste at a gap, which it looks for in the second half of what would fit."""
+UNADDRESSED_KEPT = 1000
 
 
 class Reader:
@@ -44,6 +47,7 @@ class Reader:
         self._username = me.username or ""
         self._mention = re.compile(rf"(?<!\w)@{re.escape(self._username)}\b[,:]? ?", re.IGNORECASE)
         self._replies = Replies()
+        self._unaddressed: deque[tuple[str, str]] = deque(maxlen=UNADDRESSED_KEPT)
 
     def read(self, data: object) -> Sequence[Incoming | StaffAction]:
         """What an update's JSON means for us, if anything. Raises one of `MALFORMED`."""
@@ -107,6 +111,8 @@ class Reader:
         # Only its writer can change a message's words, so any other edit corrects nothing.
         if json.keys() & fields.NOTICES or (edited and (not text or json.keys() & SECOND_HAND)):
             return
+        if edited and private and _is_too_late(post):  # A group's admins have no time limit.
+            return
         command = None if json.keys() & SECOND_HAND else COMMAND.match(text)
         if command:
             if command[2] and command[2].lower() != self._username.lower():
@@ -164,7 +170,17 @@ class Reader:
         )
         if not edited:
             message = _with_reply(_with_content(message, post, json), post, json, bool(quoted))
-        yield Incoming(key, message, addressed)
+        yield Incoming(key, self._as_first_heard(message, addressed), addressed)
+
+    def _as_first_heard(self, message: Message, addressed: bool) -> Message:
+        """A message is new to the bot when an edit first addresses it to the bot."""
+        which = message.address.chat, message.ref
+        if not (addressed or message.edited):
+            self._unaddressed.append(which)
+        elif addressed and message.edited and which in self._unaddressed:
+            self._unaddressed.remove(which)
+            return replace(message, edited=False)
+        return message
 
     def _quoted(self, post: Post) -> Post | None:
         """Our message that this one answers. Every message in a topic quotes the topic's start."""
@@ -190,6 +206,13 @@ class Reader:
         users = {one.user.id for one in (*post.entities, *post.caption_entities) if one.user}
         names = {name.lower() for name in USERNAME.findall(text)}
         return bool(users - {self._me.id} or names - {self._username.lower()})
+
+
+def _is_too_late(post: Post) -> bool:
+    """Whether it changed when its writer could no longer edit it."""
+    if not (post.date and post.edit_date):
+        return False
+    return (post.edit_date - post.date).total_seconds() > EDITABLE_SECONDS
 
 
 def _id(user: User) -> str:

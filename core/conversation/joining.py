@@ -22,9 +22,13 @@ REDELIVERY_SECONDS = 120.0
 
 async def take(conversation: Conversation, message: Message, at: float) -> None:
     record, began, first_part = conversation.record, at, True
+    if message.ref:
+        if not record.arrivals.fingerprints:
+            record.arrivals.inherit(_words_so_far(conversation), at)
+        if not (news := _news_in(conversation, message, at)):
+            return
+        record.arrivals.note_words(message := news, at)
     await people.meet(conversation, message)
-    if _is_idle_edit(conversation, message):
-        return
     command = messages.is_command(conversation, message)
     if held := record.arrivals.unfinished:
         in_time = at <= _deadline(conversation, held.until, held.message.album)
@@ -102,16 +106,26 @@ def _finish_reply(conversation: Conversation, user: str) -> None:
         downloads.take_reply(conversation, held.reply, held.until)
 
 
-def _is_idle_edit(conversation: Conversation, message: Message) -> bool:
-    """Platforms also report a reaction or a link's preview as an edit."""
-    if not message.ref:
-        return False
+def _news_in(conversation: Conversation, message: Message, at: float) -> Message | None:
+    """None for an edit that is not known to change the words, as when it reports a reaction."""
+    if not message.edited:
+        return message
     arrivals = conversation.record.arrivals
-    known = message.ref in arrivals.fingerprints
-    changed = arrivals.note_words(message)
-    # A command that is too old to compare, such as the last `/forget`, must not act again.
-    doubtful = not known and messages.is_command(conversation, message)
-    return message.edited and (doubtful or not changed)
+    as_corrected = conversation.text("correction", text=message.text.strip())
+    changed = arrivals.is_changed(message, as_corrected, at)
+    if changed is None:
+        alarming = conversation.services.is_emergency(sent_words(message))
+        return replace(message, overheard=True) if alarming else None
+    # A transcript may lack a command, such as the last `/forget`, which must not act again.
+    if message.ref not in arrivals.fingerprints and messages.is_command(conversation, message):
+        return None
+    return message if changed else None
+
+
+def _words_so_far(conversation: Conversation) -> list[str]:
+    said = [event for event in conversation.journal.events if event.kind in ("user", "aside")]
+    waiting = [message.text for message in conversation.session.pending]
+    return [event.data.get("text", "") for event in said] + waiting
 
 
 def _continues(first: Message, part: Message) -> bool:

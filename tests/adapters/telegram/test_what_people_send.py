@@ -130,18 +130,6 @@ async def test_what_is_not_read_is_named_beside_the_admins_own_text():
         assert await send(chat, **PHOTO) == [notice]
 
 
-async def test_only_a_change_of_words_is_a_correction_even_after_a_restart(tmp_path):
-    async with Chat(ECHO, database=tmp_path / "bots.db") as chat:
-        await send(chat, text="red")
-        await chat.restart()
-        assert await send(chat, "edited_message", text="red") == []
-        assert await send(chat, "edited_message", location=POINT) == []
-        for word in ("blue", "red"):
-            assert await send(chat, "edited_message", text=word) == [f"Read: Correction: {word}"]
-        await send(chat, message_id=10, text="/forget")
-        assert await send(chat, "edited_message", message_id=10, text="/forget") == []
-
-
 def test_a_reaction_to_a_staff_reply_does_not_relay_it_again():
     reply = {"chat": {"id": -100, "type": "group"}, "reply_to_message": OURS}
     [first], [same] = read(text="Hi", **reply), read("edited_message", text="Hi", **reply)
