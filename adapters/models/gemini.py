@@ -29,6 +29,8 @@ from core.attachments import Attachment, bytes_in_hand
 from core.errors import ModelBlocked, ModelError, ModelMalformed, ModelUnavailable
 from core.model import HistoryEntry, ModelReply, ModelRequest, ToolCall
 
+log = logging.getLogger("bots.models")
+
 Json = dict[str, Any]
 
 _FILTERED = {
@@ -55,6 +57,8 @@ class Gemini(RemoteModel):
         super().__init__("gemini", model, setting, timeout)
         self._backend = "vertex" if vertex else "developer"
         self._client: genai.Client | None = None
+        self._schemaless: set[str] = set()
+        """The agents whose schemas the model has refused."""
         self._options: Json = {"enterprise": vertex}
         key = "GOOGLE_API_KEY" if os.environ.get("GOOGLE_API_KEY") else "GEMINI_API_KEY"
         self.key_setting = f"{key}, and that the API is enabled for its project"
@@ -90,7 +94,20 @@ class Gemini(RemoteModel):
         await self._models.get(model=self.model)
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
-        config = _config(request)
+        config = _config(request, enforce_schema=request.agent not in self._schemaless)
+        try:
+            return await self._continue(request, config)
+        except errors.APIError as error:
+            if not (config.response_json_schema and _refusal(error).maybe_about_a_schema):
+                raise
+        reply = await self._continue(request, _config(request, enforce_schema=False))
+        self._schemaless.add(request.agent)
+        log.info("%s needs NO_SCHEMA.", self.name)
+        return reply
+
+    async def _continue(
+        self, request: ModelRequest, config: types.GenerateContentConfig
+    ) -> ModelReply:
         origin = {"backend": self._backend, "model": self.model, "prefix": _first_digest(config)}
         answer = await self._ask(config, _contents(request.history, origin), request.on_text)
         return answer.reply(origin)
@@ -130,8 +147,7 @@ class Gemini(RemoteModel):
 
     def _explain(self, error: Exception) -> ModelError | None:
         if isinstance(error, errors.APIError):
-            headers = getattr(error.response, "headers", {})
-            return self._refused(Refusal(error.code or 500, error.details, headers))
+            return self._refused(_refusal(error))
         if isinstance(error, aiohttp.ClientError | OSError | auth.TransportError):
             return self._unreachable(error)
         if isinstance(error, auth.GoogleAuthError):
@@ -143,7 +159,11 @@ class Gemini(RemoteModel):
         return None
 
 
-def _config(request: ModelRequest) -> types.GenerateContentConfig:
+def _refusal(error: errors.APIError) -> Refusal:
+    return Refusal(error.code or 500, error.details, getattr(error.response, "headers", {}))
+
+
+def _config(request: ModelRequest, *, enforce_schema: bool = True) -> types.GenerateContentConfig:
     config = types.GenerateContentConfig(
         **request.settings.nested(),
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
@@ -162,9 +182,9 @@ def _config(request: ModelRequest) -> types.GenerateContentConfig:
             for tool in request.tools
         ]
         config.tools = [types.Tool(function_declarations=declarations)]
-        if request.output_schema:
-            # Not every model takes functions and a response schema together.
-            instruction = instruction_with_schema(request)
+    # Not every model takes functions and a response schema together.
+    if request.output_schema and (request.tools or not enforce_schema):
+        instruction = instruction_with_schema(request)
     elif request.output_schema:
         config.response_mime_type = "application/json"
         config.response_json_schema = request.output_schema

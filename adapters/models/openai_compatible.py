@@ -103,7 +103,7 @@ class OpenAICompatible(RemoteModel):
             raise self._refused(Refusal(404, ""))
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
-        """Ask, and ask again for as long as the server names something that we can concede."""
+        """Ask, and ask again for as long as there is something that we can concede."""
         known = self._concessions.get(request.agent, frozenset())
         query = self._query(request, known)
         while True:
@@ -151,12 +151,11 @@ class OpenAICompatible(RemoteModel):
         )
 
     def _conceding(self, request: ModelRequest, refused: Query, refusal: Refusal) -> Query:
-        """The query with one more concession, if the refusal asks for one that changes it."""
-        for concession in Concession:
-            if concession.answers(refusal) and not refusal.throttled:
-                query = self._query(request, refused.concessions | {concession})
-                if self._body(query) != self._body(refused):
-                    return query
+        """The query with one more concession, if one that might mend the refusal changes it."""
+        for concession in Concession.answering(refusal):
+            query = self._query(request, refused.concessions | {concession})
+            if self._body(query) != self._body(refused):
+                return query
         raise refusal
 
     def _uses_responses(self, query: Query) -> bool:

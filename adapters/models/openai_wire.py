@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any
 
 from adapters.models.files import data_url
-from adapters.models.refusals import Refusal
+from adapters.models.refusals import ABOUT_A_SCHEMA, Refusal
 from core.attachments import Attachment
 from core.model import HistoryEntry, ToolCall, ToolSpec
 
@@ -19,7 +19,7 @@ class Concession(Enum):
     """A change to the request that some servers need. Its value matches how they ask for it."""
 
     OTHER_PROTOCOL = r"v1/responses|responses api|api\.responses\.write"
-    NO_SCHEMA = r"json_schema|response[_ ]format|text\.format|structured.output|grammar"
+    NO_SCHEMA = ABOUT_A_SCHEMA
     NO_USAGE = r"stream_options|include_usage"
     NO_ENCRYPTION = r"encrypted content is not supported"
     BLANK_REASONING = (
@@ -29,8 +29,13 @@ class Concession(Enum):
     REPLY_AFTER_TOOL = r"'user' after role 'tool'|roles must alternate"
     NO_REPLAY = r"encrypted.content|reasoning|signature|extra_content|not persisted"
 
-    def answers(self, refusal: Refusal) -> bool:
-        return bool(re.search(self.value, refusal.text, re.IGNORECASE))
+    @classmethod
+    def answering(cls, refusal: Refusal) -> list["Concession"]:
+        """Those that might mend it: the ones that it asks for, and then a guess."""
+        if refusal.throttled:
+            return []
+        asked = [one for one in cls if re.search(one.value, refusal.text, re.IGNORECASE)]
+        return [*asked, cls.NO_SCHEMA] if refusal.maybe_about_a_schema else asked
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,10 @@ _ABOUT_A_FILE = re.compile(
     r"|failed to (load|decode) (image|audio)|cannot identify image|invalid data found",
     re.IGNORECASE,
 )
+ABOUT_A_SCHEMA = (
+    r"json[_ ]?(schema|mode)|response[_ ]?(format|schema|mime)|text\.format|structured.output"
+    r"|grammar"
+)
 _QUOTING = ("input", "flagged_input", "failed_generation")
 _RETRY_INFO = re.compile(r'"retryDelay": "([\d.]+)s"')
 
@@ -87,6 +91,17 @@ class Refusal(Exception):
     def about_a_file(self) -> bool:
         """Some servers say so with a 404 or a 5xx, as though the model were missing or down."""
         return self.status in (404, 500, 501) and bool(_ABOUT_A_FILE.search(self.text))
+
+    @property
+    def about_the_key(self) -> bool:
+        return self.status in (401, 403) or "api key" in self.message.lower()
+
+    @property
+    def maybe_about_a_schema(self) -> bool:
+        """Each server words this its own way, so any bad request with no known cause may be."""
+        if self.throttled or self.blocked or self.unpaid or self.too_long or self.about_the_key:
+            return False
+        return self.status in (400, 422) or bool(re.search(ABOUT_A_SCHEMA, self.text, re.I))
 
     @property
     def passing(self) -> bool:

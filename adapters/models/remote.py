@@ -152,7 +152,7 @@ class RemoteModel(Model):
                 after=refusal.after,
                 throttled=refusal.throttled,
             )
-        if status in (401, 403) or "api key" in message.lower():
+        if refusal.about_the_key:
             return BadCredentials(
                 f"{self.name} refused the credentials (HTTP {status}). Check {self.key_setting}."
             )

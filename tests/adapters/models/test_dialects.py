@@ -86,6 +86,50 @@ async def test_routers_and_schemas_work_without_a_response_format(openai, connec
     assert "phone_number" in openai.requests[-1].request.instruction
 
 
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize(
+    ("status", "why"),
+    [
+        (400, "JSON mode is not enabled for this model"),
+        (400, "Invalid request parameters."),
+        (422, "Extra inputs are not permitted"),
+        (500, "JSON schema conversion failed"),
+    ],
+)
+async def test_a_schema_is_given_up_however_it_is_refused(server, connect, status, why, streamed):
+    server.script += [Verbatim({"error": {"code": status, "message": why}}, status), "{}", "{}"]
+    model = connect(server)
+    schema = Identity.model_json_schema()
+    for _ in range(2):
+        request = ask(output_schema=schema, on_text=[].append if streamed else None)
+        assert (await model.generate(request)).text == "{}"
+    first, *later = [sent.request for sent in server.requests]
+    assert first.output_schema and not any(sent.output_schema for sent in later)
+    assert all("phone_number" in sent.instruction for sent in later)
+
+
+@pytest.mark.parametrize(
+    ("status", "why", "calls"),
+    [
+        (400, "Something else is wrong.", 2),
+        (400, "The context length is exceeded.", 1),
+        (400, "API key not valid.", 1),
+        (400, "Your credit balance is too low.", 1),
+        (503, "Try later.", 1),
+    ],
+)
+async def test_a_schema_that_was_not_to_blame_is_kept(server, connect, status, why, calls):
+    server.outage = Verbatim({"error": {"code": status, "message": why}}, status)
+    model, request = connect(server), ask(output_schema=Identity.model_json_schema())
+    with pytest.raises(ModelError):
+        await model.generate(request)
+    assert server.calls == calls
+    server.outage = None
+    server.script.append("{}")
+    await model.generate(request)
+    assert server.requests[-1].request.output_schema
+
+
 async def test_a_refusal_that_nothing_would_mend_is_not_repeated(openai, connect):
     openai.outage = Verbatim({"error": {"message": "No response_format or stream_options."}}, 400)
     with pytest.raises(ModelError, match="No response_format"):
