@@ -65,9 +65,11 @@ class Api:
         hook = AsyncWebhookClient(url, session=self.session, retry_handlers=[], logger=SILENT)
         hook.proxy = self.client.proxy
         with self.calling():
-            status = (await hook.send_dict(message)).status_code
-        if status != 200:
-            raise SendError(f"http_{status}")
+            answer = await hook.send_dict(message)
+        if answer.status_code == 429:
+            raise SendLater("ratelimited", retry_after(answer.headers))
+        if answer.status_code != 200:
+            raise SendError(f"http_{answer.status_code}")
 
     async def close(self) -> None:
         await self.session.close()

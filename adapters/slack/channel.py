@@ -22,6 +22,7 @@ from adapters.slack.sending import Sender
 from adapters.slack.socket_mode import SocketMode
 from adapters.slack.text import markdown_pieces, pieces
 from core.attachments import Attachment
+from core.backoff import send_with_retries
 from core.channel import Card, Host, Pace, Queue, Text
 from core.errors import ConfigError, SendError, SendLater
 from core.inputs import Address, Place, Press, RemoteFile
@@ -220,6 +221,9 @@ class SlackChannel(LiveChannel):
         await _connected(self._sender).edit(place, ref, card)
 
     async def answer(self, press: Press, text: str) -> None:
+        await send_with_retries(lambda: self._answer(press, text))
+
+    async def _answer(self, press: Press, text: str) -> None:
         if press.listed and self._listings:
             await self._listings.pressed(press, text)
         elif text:

@@ -2,14 +2,15 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 
 from adapters.slack import views
 from adapters.slack.api import Api
 from adapters.slack.payloads import NAME
 from adapters.slack.render import Json, text_message
+from core.backoff import SEND_RETRIES
 from core.channel import Host
-from core.errors import SendError, SendLater, for_log
+from core.errors import SendError, SendLater, SendUnknown, for_log
 from core.inputs import Press
 from core.staff_queue import queue_after
 
@@ -64,16 +65,21 @@ class Listings:
 
     async def _publish_all(self) -> None:
         """One at a time, so that an older view cannot overwrite a newer one."""
+        failures: Counter[str] = Counter()
         while self._due:
             user, _ = self._due.popitem(last=False)
             pause = PUBLISH_SECONDS
             try:
                 await self._publish(user)
+                del failures[user]
             except Exception as error:
                 cause = str(error) if isinstance(error, SendError) else for_log(error)
                 log.warning("Could not update a Home tab in Slack (%s)", cause)
                 if isinstance(error, SendLater) and error.after:
                     self._due[user], pause = None, error.after
+                elif isinstance(error, SendLater | SendUnknown) and failures[user] < SEND_RETRIES:
+                    failures[user] += 1
+                    self._due[user] = None
             if user not in self._shown:
                 self._notices.pop(user, None)
             await asyncio.sleep(pause)

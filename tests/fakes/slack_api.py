@@ -183,6 +183,8 @@ class WebApi(Delivery):
     async def _serve_response(self, request):
         """An interaction's `response_url`."""
         args = await request.json()
+        if self._next_fault("response_url") == 429:
+            return web.Response(status=429, text="rate_limited", headers={"Retry-After": "1"})
         message = next(m for m in self.ephemerals if m.ts == request.match_info["ts"])
         try:
             rules.check_message(args)

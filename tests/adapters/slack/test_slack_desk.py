@@ -105,6 +105,33 @@ async def test_a_home_tab_shows_a_refusal_and_follows_an_erasure(slack, channel,
     await until(lambda: "Pay?" not in home.text)
 
 
+@pytest.mark.parametrize("fault", [429, "ratelimited", 503])
+async def test_a_home_tab_that_is_put_off_is_published_again(slack, channel, host, fault):
+    host.front_desk.queues["U0ANN"] = queue_of(CARD, 1)
+    slack.fail("views.publish", fault)
+    await slack.open_home("U0ANN")
+    await until(lambda: slack.homes)
+    assert "Pay?" in slack.homes["U0ANN"].text
+
+
+async def test_the_command_for_the_queue_needs_no_call_that_could_be_limited(slack, either, host):
+    host.front_desk.queues["U0ANN"] = queue_of(CARD, 1)
+    slack.chaos = lambda method: 429
+    assert await slack.command("U0ANN", "pending")
+    assert "Pay?" in slack.ephemerals[0].text
+
+
+@pytest.mark.parametrize("listed", [True, False])
+async def test_the_answer_to_a_press_outlasts_a_429(slack, channel, host, listed):
+    host.front_desk.queues["U0ANN"] = queue_of(CARD, 1)
+    await slack.command("U0ANN", "pending")
+    shown = slack.ephemerals[0] if listed else await post(slack, channel, CARD)
+    await slack.click(shown, "Edit", "U0ANN")
+    slack.fail("response_url" if listed else "chat.postEphemeral", 429)
+    await channel.answer(host.inputs[0], "Too late")
+    assert "Too late" in slack.ephemerals[-1].text
+
+
 async def test_an_app_with_the_first_manifest_is_told_what_it_could_gain(slack, channel):
     slack.members[slack.staff_channel] = [f"U{n}" for n in range(1500)]
     assert await channel.in_chat("U1499", slack.staff_channel)
