@@ -3,15 +3,19 @@
 import asyncio
 import json
 from dataclasses import replace
+from unittest.mock import ANY
 
 import pytest
 from slack_sdk.models import blocks as sdk
 
 from adapters.slack import content, people
 from adapters.slack.manifest import SCOPES
+from bots.testing import Chat, _chat
 from core.channel import Card, Text
 from core.errors import SendLater
 from core.inputs import Address, Message, Place, Quote, StaffReply
+from core.texts import TEXTS
+from tests.adapters.telegram.test_what_people_send import ECHO
 from tests.fakes.slack import RateLimits
 from tests.fakes.tls import untrusted_server
 
@@ -174,6 +178,26 @@ async def test_only_a_persons_change_of_words_is_a_correction(slack, channel, ho
     await slack.edit(first, "see *this*", **rich(part("section", "see ", words("this", bold=True))))
     await slack.edit(first, "see that", **rich(part("section", "see that")), **shared(text="x"))
     assert host.inputs[1:] == [replace(JANE, text="see that", edited=True)]
+
+
+async def test_the_bot_keeps_quiet_in_its_thread_while_a_colleague_is_addressed(
+    slack, channel, host
+):
+    async with Chat(ECHO) as chat:
+
+        async def replies():
+            return await chat._give(replace(host.inputs[-1], address=_chat._USER), True)
+
+        first = await slack.mention("U0JANE", "hello")
+        assert await replies() == ["Read: hello"]
+        for markup, expected in [
+            ("<@U0BEA> what do you think?", []),
+            ("<@U0BEA> I have chest pain", [TEXTS["emergency"]]),
+            ("<@U0BEA> says thanks, <@U0BOT>", [ANY]),
+            ("thanks", ["Read: thanks"]),
+        ]:
+            await slack.say(first.channel, "U0JANE", markup, first.ts)
+            assert await replies() == expected
 
 
 async def test_a_message_to_a_colleague_is_only_overheard(slack, channel, host):
