@@ -22,6 +22,10 @@ _NEVER = "(?!)"
 _ONLY_OWN = ("and", "unclear_number")
 _ADDRESS = re.compile(r"(?<!\S)\S*[@/]\S*")
 _LOOKED_AT = 400
+# These do without \b, which is slow to compile, since they may be the first that a bot needs.
+_INTRODUCTION = r"(?<!\w)%own_name% (?:(?-i:[^\W\da-z]\w+ [^\W\da-z]\w)|\D{5,40}\d[\d ().-]{6})"
+_LABELLED_PHONE = r"(?<!\w)%field_phone%\W{1,3}\d"
+_WORDED_DATE = re.compile(r"(?<!\d)\d\d?([^\d,]{5,20}),? ?\d{4}(?!\d)")
 
 
 class Vocabulary:
@@ -109,7 +113,7 @@ def written_in(text: str) -> str:
     script that no other language uses.
     """
     every = tuple(languages().values())
-    text = _ADDRESS.sub(" ", unicodedata.normalize("NFC", text[:_LOOKED_AT])).replace("’", "'")
+    text = _wording(text)
     written = re.findall(rf"(?:{SPACED}|')+", text)
     # Capitals throughout are how names are written, and some surnames are everyday words.
     named = len(written) < 5 and all(word[0].isupper() for word in written)
@@ -126,6 +130,29 @@ def written_in(text: str) -> str:
     best = max(scores, key=scores.__getitem__, default="")
     others = max((score for tag, score in scores.items() if tag != best), default=0)
     return best if best and scores[best] >= 2 and scores[best] > 2 * others else ""
+
+
+def details_in(text: str) -> str:
+    """The language of the few words around a name, a number or a date, or nothing.
+
+    It is weaker evidence than `written_in`, since people copy such words from a question.
+    """
+    text, scores = _wording(text), {}
+    words = set(re.findall(rf"(?:{SPACED}|')+", text.lower()))
+    in_dates = re.findall(r"\w+", " ".join(_WORDED_DATE.findall(text)).casefold())
+    for one, spaced, _, _ in _telltales(tuple(languages().values())):
+        own = _vocabulary((one,), one.tag)
+        if not own.pattern("%foreign%").search(text):
+            signs = sum(bool(own.pattern(s).search(text)) for s in (_INTRODUCTION, _LABELLED_PHONE))
+            signs += any(word in own.months for word in in_dates)  # Only a date loads the months.
+            scores[one.tag] = (signs + len(words & spaced), signs)
+    most = max((score for score, _ in scores.values()), default=0)
+    best = [tag for tag, (score, _) in scores.items() if score == most]
+    return best[0] if len(best) == 1 and scores[best[0]][1] else ""
+
+
+def _wording(text: str) -> str:
+    return _ADDRESS.sub(" ", unicodedata.normalize("NFC", text[:_LOOKED_AT])).replace("’", "'")
 
 
 def is_unspaced(word: str) -> bool:

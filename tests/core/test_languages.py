@@ -134,6 +134,24 @@ async def test_form_asks_and_reads_in_the_persons_language(tag, opening, answer,
         assert await said(chat, born) == f"{name} 1990-06-07"
 
 
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        *((text, "es") for text in ("Soy Rosa Díaz, 202-555-0142", "Me llamo Rosa Díaz")),
+        *((text, "es") for text in ("soy rosa diaz 2025550142", "Rosa Díaz, teléfono: 555-0142")),
+        ("Rosa Díaz, 202-555-0142, 2 de abril de 1969", "es"),
+        ("Иван Петров, 202-555-0142, 2 апреля 1969", "ru"),
+        *((text, "en") for text in ("Rosa Díaz, 202-555-0142", "I'm Rosa Díaz, tel 555-0142")),
+        *((text, "en") for text in ("soy sauce, 2 bottles", "Soy Kim", "Abril Soto 555-0142")),
+        *((text, "en") for text in ("2 mar 1969", "I was born on 2 abril 1969")),
+    ],
+)
+async def test_the_words_around_details_show_a_language_that_nothing_else_has(text, tag):
+    async with Chat(flow(echo)) as chat:
+        assert await said(chat, text) == tag
+        assert await said(chat, text, user="known", language="zh") in ("zh", written_in(text))
+
+
 async def test_an_admin_can_keep_a_bot_to_one_language():
     async with Chat(flow(echo), languages=["en"]) as chat:
         assert await said(chat, "Buenas tardes", language="es") == "en"

@@ -7,7 +7,7 @@ from core.conversation.conversation import Conversation
 from core.conversation.kind import Ending, RequestKind, Words
 from core.request import Request
 from core.texts.files import language
-from core.texts.vocabulary import written_in
+from core.texts.vocabulary import details_in, written_in
 from core.values import words
 
 OPEN_SECONDS = 86400
@@ -32,7 +32,8 @@ def follow(conversation: Conversation, text: str) -> None:
     """Follow a person who plainly writes in another language, unless they have chosen theirs."""
     texts, journal = conversation.services.setup.texts, conversation.journal
     if len(texts.offered) > 1 and not journal.person.value.language_chosen:
-        tag = texts.offer(written_in(text))
+        known = journal.person.value.language or conversation.record.language
+        tag = texts.offer(written_in(text) or ("" if known else details_in(text)))
         if tag and tag != journal.language.partition("-")[0]:
             people.change(conversation, language=tag)
 
