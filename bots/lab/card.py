@@ -16,7 +16,8 @@ def approval(settings: LabSettings, sites: Sites) -> Approval:
     def title(ctx: Context) -> str:
         match = verified(ctx)
         key = "lab_card_title_near" if match.differences else "lab_card_title"
-        return ctx.text(key, who=known_as(ctx, match, detail))
+        by_record = ctx.text("lab_card_patient", reference=match.reference)
+        return ctx.text(key, who=shown_name(match.name, detail) or by_record)
 
     def details(ctx: Context) -> dict[str, str]:
         site = sites.current(ctx)
@@ -44,10 +45,6 @@ def verified(ctx: Context) -> Match:
     return Match(**ctx.state["patient"])
 
 
-def known_as(ctx: Context, match: Match, detail: CardDetail) -> str:
-    return shown_name(match.name, detail) or ctx.text("lab_card_patient", reference=match.reference)
-
-
 def claimed(ctx: Context, details: Mapping[str, str], detail: CardDetail) -> dict[str, str]:
     """What a patient has typed, for staff who take over before anything has matched."""
     shown = {
@@ -62,6 +59,12 @@ def matched(ctx: Context, match: Match, detail: CardDetail) -> dict[str, str]:
     """The record, and a way to call back, for the cards that are not the approval."""
     shown = {"lab_card_record": match.reference, "lab_card_phone": shown_phone(match.phone, detail)}
     return {ctx.text(label): value for label, value in shown.items() if value}
+
+
+def left_out(ctx: Context, listed: int, total: int) -> dict[str, str]:
+    """How many orders the patient was not told of. Saying which, or why, would hint at a test."""
+    count = ctx.text("lab_card_left_out_count", count=total - listed, total=total)
+    return {ctx.text("lab_card_left_out"): count} if listed < total else {}
 
 
 def shown_name(name: str, detail: CardDetail, every_initial: bool = False) -> str:

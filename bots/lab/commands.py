@@ -128,7 +128,7 @@ def _findings(records: "Records", settings: "LabSettings") -> dict[str, Any]:
     for patient in records:
         for order in patient.orders:
             tests.add(order.test)
-            if preparation.is_withheld(order):
+            if preparation.is_withheld(order, patient, today):
                 withheld[order.test] += 1
             elif preparation.is_too_old(order, today):
                 too_old += 1
@@ -199,7 +199,7 @@ def _lines(found: dict[str, Any]) -> list[str]:
             "tests_without_preparation"
         ),
         "Tests under [lab.preparation] that no open order names": found["unused_preparation"],
-        "Tests that are never named in chat": counted("withheld_tests"),
+        "Orders that are never named in chat": counted("withheld_tests"),
         "Sites that are not under [lab.sites], as a key, a name or in `also`": counted(
             "unknown_sites"
         ),

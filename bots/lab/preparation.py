@@ -7,10 +7,14 @@ from datetime import date, timedelta
 
 from bots import Context, escape
 from bots.lab.cues import has_phrase
+from bots.lab.identity import is_minor
 from bots.lab.names import words
 from bots.lab.records.patients import Order, Patient
 from bots.lab.settings import LabSettings, in_language
 from bots.lab.sites import Sites
+from bots.lab.texts import sensitive_tests
+
+_USUAL_ORDER_DAYS = 730  # twice the year for which a standing order is commonly written
 
 
 class Preparation:
@@ -18,7 +22,10 @@ class Preparation:
         self._settings = settings
         self._sites = sites
         self._table = {_key(test): wording for test, wording in settings.preparation.items()}
-        self._withheld = ", ".join(_spaced(test.replace(",", " ")) for test in settings.withhold)
+        minors, days = settings.withhold_from_minors, settings.max_order_days
+        self._from_all = _phrases(settings.withhold)
+        self._from_minors = _phrases(sensitive_tests() if minors is None else minors)
+        self._days = _USUAL_ORDER_DAYS if days is None else days
 
     def of(self, order: Order, language: str = "") -> str:
         """An order's own text, or else the one in `[lab.preparation]`.
@@ -38,35 +45,44 @@ class Preparation:
         used = set(map(_key, tests))
         return [test for test in self._settings.preparation if _key(test) not in used]
 
-    def is_withheld(self, order: Order) -> bool:
-        return bool(self._withheld) and has_phrase(_spaced(order.test), self._withheld)
+    def is_withheld(self, order: Order, patient: Patient, today: date) -> bool:
+        lists = filter(None, (self._from_all, self._for_their_age(patient, today)))
+        return any(has_phrase(_spaced(order.test), phrases) for phrases in lists)
+
+    def _for_their_age(self, patient: Patient, today: date) -> str:
+        return self._from_minors if is_minor(patient, today, self._settings.adult_at) else ""
 
     def is_too_old(self, order: Order, today: date) -> bool:
-        days = self._settings.max_order_days
-        if not (days and order.ordered) or order.appointment >= today.isoformat():
+        if not (self._days and order.ordered) or order.appointment >= today.isoformat():
             return False
-        return today - date.fromisoformat(order.ordered) > timedelta(days)
+        return today - date.fromisoformat(order.ordered) > timedelta(self._days)
 
     def shown(self, patient: Patient, ctx: Context) -> list[Order]:
         today = ctx.now.date()
         return [
             order
             for order in patient.orders
-            if not self.is_withheld(order) and not self.is_too_old(order, today)
+            if not self.is_withheld(order, patient, today) and not self.is_too_old(order, today)
         ]
 
-    def describe(self, orders: Sequence[Order], incomplete: bool, name: str, ctx: Context) -> str:
+    def describe(self, orders: Sequence[Order], patient: Patient, name: str, ctx: Context) -> str:
         """Orders as Markdown: all that a model or the patient is ever given of them."""
         # Families share a chat, so the text says whose orders these are.
         parts = [ctx.text("lab_orders", name=escape(name))] if orders else []
-        parts += [self.one(order, ctx) for order in orders]
-        if incomplete:
+        parts += dict.fromkeys(self.one(order, ctx) for order in orders)
+        if patient.incomplete:
             parts.append(ctx.text("lab_incomplete"))
-        if self._withheld:
-            # Everyone is told this, or it would give away who has such a test.
-            parts = parts or [ctx.text("lab_none_to_show", name=escape(name))]
-            parts.append(ctx.text("lab_some_never_named"))
-        return "\n\n".join(parts) or ctx.text("lab_no_orders", name=escape(name))
+        # All whom a list covers are told of it, or that would give away who has such a test.
+        if self._from_all:
+            note = "lab_some_never_named"
+        elif self._for_their_age(patient, ctx.now.date()):
+            note = "lab_some_not_for_minors"
+        elif patient.orders and not parts:
+            note = "lab_incomplete"
+        else:
+            return "\n\n".join(parts) or ctx.text("lab_no_orders", name=escape(name))
+        parts = parts or [ctx.text("lab_none_to_show", name=escape(name))]
+        return "\n\n".join([*parts, ctx.text(note)])
 
     def one(self, order: Order, ctx: Context) -> str:
         language = ctx.user.language
@@ -76,6 +92,10 @@ class Preparation:
             site = self._sites.with_address(order.site, language)
             lines.append(ctx.text("lab_site", site=escape(site)))
         return "\n".join(lines)
+
+
+def _phrases(tests: Iterable[str]) -> str:
+    return ", ".join(_spaced(test.replace(",", " ")) for test in tests)
 
 
 def _spaced(test: str) -> str:

@@ -38,19 +38,22 @@ class Release:
         if patient is None:
             return ctx.text("lab_unavailable")
         orders = self.preparation.shown(patient, ctx)
-        released = self.preparation.describe(orders, patient.incomplete, ctx.state["name"], ctx)
+        released = self.preparation.describe(orders, patient, ctx.state["name"], ctx)
         until = ctx.now.timestamp() + settings.follow_up_for
         ctx.state.update(released=released, until=until, tests=[order.test for order in orders])
         if settings.remember_days:
             until = ctx.now.timestamp() + settings.remember_days * 86400
             ctx.state[REMEMBERED] = {"grant": grant_of(ctx), "until": until}
+        details = card.matched(ctx, match, settings.card)
         ctx.identify(
-            card.known_as(ctx, match, settings.card),
+            card.shown_name(match.name, settings.card) or ctx.text("lab_card_unnamed"),
             reference=match.reference,
             call_back=match.phone,
-            details=card.matched(ctx, match, settings.card),
+            details=details | card.left_out(ctx, len(orders), len(patient.orders)),
             channel=self._sites.channel(ctx),
         )
+        if patient.orders and not orders:
+            ctx.alert(ctx.text("lab_none_listed"))
         return released
 
     async def recall(self, ctx: Context) -> None:
@@ -69,7 +72,7 @@ class Release:
         if patient is None:
             return
         name = grant["name"]
-        parts = [self.preparation.describe(orders, patient.incomplete, name, ctx)]
+        parts = [self.preparation.describe(orders, patient, name, ctx)]
         if len(orders) < len(self.preparation.shown(patient, ctx)):
             parts = [*parts[: bool(orders)], ctx.text("lab_new_orders")]
         ctx.state.update(grant)

@@ -136,7 +136,8 @@ class LabSettings(BaseSettings, env_prefix="BOTS_LAB_", allow_inf_nan=False):
     require_own_contact: bool = False
     allow_other_contact: bool = False
     withhold: Annotated[Listed, NoDecode] = []
-    max_order_days: int = Field(0, ge=0)
+    withhold_from_minors: Annotated[Listed | None, NoDecode] = None  # unset, the usual tests
+    max_order_days: int | None = Field(None, ge=0)  # unset, two years; 0 is no limit
     adult_at: int = Field(18, ge=0)
     release_at_once: bool = False
     remember_days: float = Field(0, ge=0)

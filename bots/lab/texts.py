@@ -13,6 +13,7 @@ def by_language(settings: LabSettings) -> dict[str, Any]:
     """Each language's texts, with a greeting that fits the settings."""
     languages = deepcopy(_languages())
     for language in languages.values():
+        del language["tests"]
         said = language["person"]
         plain, dated, menu = (said.pop(f"greeting_{part}") for part in ("plain", "dated", "menu"))
         said["greeting"] = said["greeting"].format(
@@ -25,6 +26,11 @@ def by_language(settings: LabSettings) -> dict[str, Any]:
 @cache
 def in_every_language(key: str) -> str:
     return ", ".join(language["person"][key] for language in _languages().values())
+
+
+def sensitive_tests() -> list[str]:
+    """In every language, since the records need not be in the patient's."""
+    return [test for language in _languages().values() for test in language["tests"]["sensitive"]]
 
 
 @cache

@@ -150,7 +150,7 @@ SETTINGS = [
         "preparation categories fhir_client_id fhir_client_secret fhir_key_file fhir_key_id "
         "fhir_token_url fhir_scope allow_other_contact withhold max_order_days adult_at "
         "release_at_once remember_days reminders remind_before results_notice answers sites "
-        "order_forms",
+        "order_forms withhold_from_minors",
     ),
 ]
 

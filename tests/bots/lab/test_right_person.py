@@ -280,3 +280,18 @@ async def test_a_writer_with_the_patients_very_name_reaches_staff_and_no_loop():
         await chat.say(details())
         await chat.press("Someone else")
         assert "the same name for both" in str(chat.cards[-1].fields)
+
+
+async def test_a_card_that_may_not_name_the_patient_gives_their_record_once():
+    async with clinic('card = "reference"', row("004217")) as chat:
+        await chat.say(details())
+        await chat.press("Approve")
+        await chat.say("I have chest pain")
+        assert chat.cards[1].fields["From"] == "A patient, 004217 (test user user)"
+
+
+async def test_fifty_accounts_guessing_at_one_name_raise_one_card():
+    async with clinic() as chat:
+        for number in range(50):
+            await chat.say(f"I am Jane Doe, 202-555-10{number:02}", user=f"u{number}")
+        assert [card.title[:10] for card in chat.cards] == ["5 accounts"]
