@@ -1,9 +1,10 @@
 """Telling the lab's orders from the rest of what a hospital keeps as ServiceRequests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from bots.lab.names import words
+from bots.lab.records.known_tests import Asked, KnownTests
+from bots.lab.settings import LabSettings
 
 Verdict = Literal["lab", "other", "unclear"]
 
@@ -19,10 +20,7 @@ _OTHER = {
     *("imaging", "radiology", "counselling", "counseling", "education", "surgery", "nursing"),
     *("surgical procedure", "referral", "consult", "consults", "consultation", "patient care"),
 }
-_OTHER_IN_A_TEST = {
-    *("referral", "consult", "consultation", "nursing", "ct", "mri", "ray", "xray", "scan"),
-    *("ultrasound", "radiograph", "mammogram", "colonoscopy", "endoscopy", "psychiatric"),
-}
+_EVERY = "*"
 
 
 class Category(NamedTuple):
@@ -36,15 +34,19 @@ NO_CATEGORY = Category("none", ())
 class Categories:
     """The categories that a lab has listed as its own, or else the usual ones."""
 
-    def __init__(self, listed: Iterable[str]) -> None:
-        self._listed = set(map(_plain, listed))
+    def __init__(self, settings: LabSettings) -> None:
+        self._listed = set(map(_plain, settings.categories))
+        self._tests = KnownTests(settings)
 
-    def judge(self, categories: Sequence[Category], test: str) -> Verdict:
+    def judge(self, categories: Sequence[Category], asked: Asked) -> Verdict:
         """Whose order this is. An unclear one is neither told to the patient nor denied."""
+        if _EVERY in self._listed:
+            return "lab"
         if not categories:
+            is_test = self._tests.include(asked)
             if self._listed and NO_CATEGORY.label not in self._listed:
-                return "other"
-            return "lab" if _OTHER_IN_A_TEST.isdisjoint(words(test)) else "unclear"
+                return "unclear" if is_test else "other"
+            return "lab" if is_test else "unclear"
         said = {verdict for category in categories if (verdict := self._says(category))}
         if len(said) == 1:
             return said.pop()

@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from bots.lab.names import read_name, spellings
 from bots.lab.phones import read_phones
 from bots.lab.records.categories import NO_CATEGORY, Categories, Category
+from bots.lab.records.known_tests import Asked
 from bots.lab.records.patients import Order, Patient, Report
 
 Resource = dict[str, Any]
@@ -23,7 +24,7 @@ class NotInUse(ValueError):
 
 
 class MaybeNotLab(ValueError):
-    """An open order whose categories do not show whether it is the lab's."""
+    """An open order that does not show whether it is the lab's."""
 
 
 class _Element(BaseModel, alias_generator=to_camel, coerce_numbers_to_str=True):
@@ -114,11 +115,17 @@ class _Request(_Element):
     do_not_perform: bool = False
     category: tuple[_Concept, ...] = ()
     code: _Concept | None = None
+    specimen: tuple[_Reference, ...] = ()
     patient_instruction: str = ""
     authored_on: str = ""
     occurrence_date_time: str = ""
     location_code: tuple[_Concept, ...] = ()
     location_reference: tuple[_Reference, ...] = ()
+
+    def asked(self) -> Asked:
+        code = self.code or _Concept()
+        names = [code.label(), *(coding.display for coding in code.coding if coding.display)]
+        return Asked(names, [f"{c.system}|{c.code}" for c in code.coding], bool(self.specimen))
 
 
 def read_patient(resource: Resource, url: str = "") -> Patient:
@@ -161,7 +168,7 @@ def read_order(resource: Resource, ours: Categories, report: Report | None = Non
         return None
     test = found.code.label() if found.code else ""
     categories = [concept.category() for concept in found.category if concept.label()]
-    verdict = ours.judge(categories, test)
+    verdict = ours.judge(categories, found.asked())
     if report:
         label = " + ".join(category.label for category in categories or [NO_CATEGORY])
         report.categories[label, verdict] += 1

@@ -96,13 +96,14 @@ class _Reader:
 
     def __init__(self, settings: LabSettings, report: Report) -> None:
         self._needs_birth = settings.require_date_of_birth
-        self._categories = Categories(settings.categories)
+        self._categories = Categories(settings)
         self._report = report
         self._patients: dict[str, Patient] = {}
         self._keys: dict[str, str] = {}  # by full URL
         self._not_in_use: set[str] = set()
         self._replaced: dict[str, tuple[str, str]] = {}  # where each is, and its replacement
         self._requests: list[tuple[str, str, Order | None]] = []  # None if it cannot be told
+        self._unclear: list[str] = []  # where the orders are that may not be the lab's
 
     def add_patient(self, where: str, url: str, resource: Resource) -> None:
         key = str(resource.get("id") or url)
@@ -130,6 +131,7 @@ class _Reader:
             self._requests.append((where, subject_of(resource), None))
             if not isinstance(error, MaybeNotLab):
                 raise
+            self._unclear.append(where)
         else:
             if order:
                 self._requests.append((where, subject_of(resource), order))
@@ -157,11 +159,12 @@ class _Reader:
                 reason = f"its subject {subject!r} is no usable Patient"
                 report.rejected.append(Problem(where, reason))
         report.patients_left_out = len(self._not_in_use) + len(report.replaced)
-        if unclear := sum(n for (_, said), n in report.categories.items() if said == "unclear"):
+        if self._unclear:
             doubt = (
-                f"open orders that may not be the lab's are left out ({unclear:,}); set categories"
+                f"open orders that may not be the lab's are left out ({len(self._unclear):,}, the "
+                "first here); set categories, or add a test that has none to [lab.preparation]"
             )
-            report.warnings.append(Problem("ServiceRequest", doubt))
+            report.warnings.append(Problem(self._unclear[0], doubt))
         return list(self._patients.values())
 
     def _successor(self, key: str) -> str:

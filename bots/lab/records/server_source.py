@@ -39,7 +39,7 @@ class ServerSource:
         self.needs_birth = False
         self._client = FhirClient(url, settings)
         self._region = settings.region
-        self._categories = Categories(settings.categories)
+        self._categories = Categories(settings)
         self._failing = False
         self._alert: Alert
 

@@ -23,6 +23,23 @@ from tests.fakes.fhir import TOKEN, FakeFhir, outcome
 CODE_SET = "https://fhir.example.org/codeSet/6000"
 LAB = {"coding": [{"system": "http://snomed.info/sct", "code": "108252007"}]}
 IMAGING = {"coding": [{"system": "http://snomed.info/sct", "code": "363679005"}]}
+LOINC, CPT = "http://loinc.org", "http://www.ama-assn.org/go/cpt"
+SPECIMEN = {"specimen": [{"reference": "Specimen/1"}]}
+NOT_TESTS = [
+    *("Turn every two hours", "Low sodium diet", "Potassium chloride 20 mEq by mouth"),
+    *("Iron infusion", "Monoclonal antibody infusion", "Plasma exchange", "Blood pressure check"),
+    *("Stress test", "Urine output", "NG tube", "Hepatitis B vaccine", "Fasting", "Sleep study"),
+    *("Vitamin B12 injection", "Pain level", "Depression screen", "Cambio de vendaje", "换药"),
+]
+TESTS = [
+    *("TSH", "TSH with reflex to free T4", "HbA1c", "CBC w/ diff", "PT/INR", "CT/NG", "BMP"),
+    *("Vitamin D, 25-hydroxy", "Vitamin B12 and folate", "Iron and TIBC", "Urine culture"),
+    *("Hepatitis C antibody", "HIV-1/2 Ag/Ab", "Pregnancy test", "Liver function tests", "PSA"),
+    *("24-hour urine protein", "Glucose tolerance test (2 h)", "C-reactive protein", "Pap smear"),
+    *("Zonulin [Mass/volume] in Serum or Plasma", "SARS-CoV-2 PCR", "Type and screen"),
+    *("Hepatitis B panel", "Glucose measurement (procedure)", "Strep A throat swab"),
+    *("Hemograma completo", "Perfil lipídico", "Общий анализ крови", "血常规"),
+]
 
 
 def local(code, display):
@@ -36,6 +53,10 @@ def person(id="jane", **fields):
 def order(test, *categories, of="jane"):
     request = resources(ROWS[:1])[0] | {"subject": {"reference": f"Patient/{of}"}}
     return request | {"code": {"text": test}, "category": list(categories)}
+
+
+def coded(test, system, code):
+    return order(test) | {"code": {"text": test, "coding": [{"system": system, "code": code}]}}
 
 
 def link(kind, reference):
@@ -89,6 +110,12 @@ async def test_only_lab_orders_are_told(jane_in):
         order("Referral to psychiatrist"),
         order("Chest X-ray"),
         order("CT head"),
+        *map(order, NOT_TESTS),
+        coded("Anything", "http://snomed.info/sct", "80053"),
+        coded("Office visit", CPT, "99213"),
+        coded("MR Brain WO contrast", LOINC, "30657-1"),
+        coded("Blood pressure panel", LOINC, "85354-9"),
+        order("Ultrasound-guided biopsy") | SPECIMEN,
     ],
 )
 async def test_an_order_that_may_not_be_the_labs_is_left_to_staff(jane_in, unclear):
@@ -96,12 +123,38 @@ async def test_an_order_that_may_not_be_the_labs_is_left_to_staff(jane_in, uncle
     assert (jane.orders, jane.incomplete) == ([], True)
 
 
+async def test_an_order_with_no_category_is_told_on_evidence_that_it_is_a_test(jane_in):
+    known = [coded("A", LOINC, "3016-3"), coded("B", CPT, "84443"), order("C") | SPECIMEN]
+    known += map(order, [*TESTS, "House  MIX", "Own screen 2"])
+    settings = {"preparation": {"House mix": "Fast."}, "withhold": ["own screen"]}
+    jane = await jane_in([person(), *known], **settings)
+    assert (told(jane), jane.incomplete) == (sorted(one["code"]["text"] for one in known), False)
+
+
+async def test_a_lab_can_say_that_every_order_is_its_own(jane_in):
+    items = [person(), order("A"), order("B", local("7", "X")), order("C", IMAGING)]
+    assert told(await jane_in(items, categories="*")) == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(("test", "referred"), [("TSH", True), ("Turn every two hours", False)])
+async def test_listing_categories_hides_no_test_that_lacks_one(jane_in, test, referred):
+    jane = await jane_in([person(), order(test)], categories="7")
+    assert (jane.orders, jane.incomplete) == ([], referred)
+
+
+def test_the_admin_is_shown_where_the_first_unclear_order_is():
+    items = [person(), order("TSH"), order("Turn every two hours"), order("Walk")]
+    [warning] = read_file(save(ndjson(items)), LabSettings()).report.warnings
+    assert warning.where == "line 3" and "(2," in warning.reason
+
+
 @pytest.mark.parametrize("listed", ["7", f"{CODE_SET}|7", "klinische  CHEMIE"])
 async def test_a_lab_lists_its_own_categories(jane_in, listed):
-    items = [person(), order("A", local("7", "Klinische Chemie")), order("B", LAB), order("C")]
+    items = [person(), order("A", local("7", "Klinische Chemie")), order("B", LAB)]
     jane = await jane_in(items, categories=[listed])
     assert (told(jane), jane.incomplete) == (["A"], False)
-    assert told(await jane_in(items, categories=f"{listed}, None")) == ["A", "C"]
+    items += [order("TSH"), order("Turn every two hours")]
+    assert told(await jane_in(items, categories=f"{listed}, None")) == ["A", "TSH"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +178,9 @@ async def test_a_replaced_record_leads_to_its_successor_with_the_orders_of_both(
     old = person("old", active=active, link=link("replaced-by", "Patient/mid"))
     mid = person("mid", active=False, link=link("replaced-by", "Patient/jane/_history/2"))
     new = person(link=link("replaces", "Patient/old") + link("replaces", "Patient/other"))
-    jane = await jane_in([old, mid, new, order("A", of="old"), order("B"), order("C", of="other")])
+    jane = await jane_in(
+        [old, mid, new, order("A", LAB, of="old"), order("B", LAB), order("C", LAB, of="other")]
+    )
     assert (jane.key, told(jane)) == ("jane", ["A", "B"])
 
 
@@ -134,12 +189,12 @@ async def test_a_replaced_record_leads_to_its_successor_with_the_orders_of_both(
 )
 async def test_a_replacement_that_leads_nowhere_is_no_patient(jane_in, target):
     old = person("old", link=link("replaced-by", target))
-    jane = await jane_in([old, person(), order("A", of="old")])
+    jane = await jane_in([old, person(), order("A", LAB, of="old")])
     assert (jane.key, jane.orders) == ("jane", [])
 
 
 async def test_a_record_that_is_replaced_while_staff_decide_is_followed():
-    items = [person("old", link=link("replaced-by", "Patient/jane")), person(), order("A")]
+    items = [person("old", link=link("replaced-by", "Patient/jane")), person(), order("A", LAB)]
     settings = LabSettings(fhir_token=TOKEN)
     async with FakeFhir(items) as fhir, opened(ServerSource(fhir.url, settings)) as source:
         assert told(await source.patient("old")) == ["A"]
@@ -150,7 +205,7 @@ async def test_a_record_that_is_replaced_while_staff_decide_is_followed():
     "gone", [{"deceasedBoolean": True}, {"deceasedDateTime": "2020-01-01"}, {"active": False}]
 )
 def test_dead_and_inactive_patients_are_left_out_and_not_rejected(gone):
-    items = [order("A", of="x"), person("x", **gone), person()]
+    items = [order("A", LAB, of="x"), person("x", **gone), person()]
     records = read_file(save(ndjson(items)), LabSettings())
     report = records.report
     assert (len(records), report.rejected, report.closed_orders) == (1, [], 1)
@@ -163,7 +218,7 @@ async def test_each_server_finds_a_patient_and_her_orders(manners, name):
     crowd = [one | {"telecom": []} for one in crowd]
     settings = LabSettings(fhir_token=TOKEN)
     born = date.fromisoformat(ROWS[0][3]) if manners == "epic" else None
-    async with FakeFhir([person(), order("A"), *crowd], manners=manners) as fhir:
+    async with FakeFhir([person(), order("A", LAB), *crowd], manners=manners) as fhir:
         fhir.most_matches = 3
         async with opened(ServerSource(fhir.url, settings)) as source:
             # The number is written as no search for it would find.
@@ -236,7 +291,7 @@ async def test_check_asks_for_a_patient_where_orders_cannot_be_listed(monkeypatc
 async def test_check_follows_a_replaced_record_out_of_its_sample(monkeypatch):
     monkeypatch.setenv("BOTS_LAB_FHIR_TOKEN", TOKEN)
     old = person("old", link=link("replaced-by", "Patient/jane"))
-    async with FakeFhir([old, person(), order("A", of="old")]) as fhir:
+    async with FakeFhir([old, person(), order("A", LAB, of="old")]) as fhir:
         found = json.loads((await check(fhir.url, "--json")).stdout)
     assert (found["open_orders"], found["patients_left_out"], found["rejected"]) == (1, 1, [])
 

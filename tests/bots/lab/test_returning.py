@@ -8,6 +8,7 @@ from bots.lab.records.categories import Categories
 from bots.lab.records.fhir import read_order
 from bots.lab.records.moments import Moments
 from bots.lab.records.patients import Report
+from bots.lab.settings import LabSettings
 from tests.bots.lab.clinic import INIT, OWN, buttons, clinic, details, export, row
 
 HOUR, DAY = 3600, 86400
@@ -152,5 +153,5 @@ def test_an_orders_date_is_read_or_warned_of(cells, meant):
 )
 def test_a_fhir_order_has_its_dates(occurs, appointment):
     request = {"status": "active", "code": {"text": "CBC"}, "authoredOn": "2026-12-01T10:00:00Z"}
-    order = read_order(request | {"occurrenceDateTime": occurs}, Categories([]))
+    order = read_order(request | {"occurrenceDateTime": occurs}, Categories(LabSettings()))
     assert (order.ordered, order.appointment) == ("2026-12-01", appointment)
