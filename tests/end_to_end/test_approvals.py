@@ -180,6 +180,23 @@ async def test_a_handoff_relays_both_ways_until_it_is_handed_back(site):
     await platform.closed(card, "Handed back by nurse")
 
 
+@scenario("telegram-polling", "slack-socket", alone=True)
+async def test_a_handoff_stays_in_its_thread_when_the_staff_chat_changes(site):
+    platform, server, person = site.platform, site.server, site.platform.person()
+    await person.commands("human", "asked our staff to join")
+    card = await platform.staff.sees("wants to talk", f"user {person.user}")
+    await server.stop()
+    [setting] = [name for name, value in server.env.items() if value == str(platform.staff.id)]
+    server.env[setting] = str((new := platform.room()).id)
+    await server.start()
+    await platform.nurse.replies(card, "Still with you.")
+    await person.sees("Staff: Still with you.")
+    await person.says("glad of that")
+    assert platform.is_under(await platform.staff.sees("They wrote: glad of that"), card)
+    await platform.person().commands("human", "asked our staff to join")
+    await new.sees("wants to talk")
+
+
 @scenario()
 async def test_a_card_for_a_chats_name_fails_since_it_could_not_be_pressed(site):
     await site.platform.person().asks("use in_room @north a parcel", "something went wrong")
