@@ -57,10 +57,14 @@ def recognise(cells: Sequence[str], mapping: Mapping[Column, str]) -> Layout:
         if key := mapped.get(_key(cell)):
             found.setdefault(key, {}).setdefault(0, []).append(at)
             continue
-        meaning = _MEANINGS.get(_key(cell.partition("(")[0]))  # as in "DOB (dd/mm/yyyy)"
+        meaning = _meaning(cell)
         if meaning and meaning[0] not in mapping:
             found.setdefault(meaning[0], {}).setdefault(meaning[1], []).append(at)
     return {column: ranks[min(ranks)] for column, ranks in found.items()}
+
+
+def _meaning(header: str) -> tuple[Column, int] | None:
+    return _MEANINGS.get(_key(header.partition("(")[0]))  # as in "DOB (dd/mm/yyyy)"
 
 
 def _key(header: str) -> str:
@@ -71,6 +75,20 @@ def _key(header: str) -> str:
 def header_score(rows: Iterable[Sequence[str]], mapping: Mapping[Column, str]) -> int:
     """How many columns the likeliest header among these rows names."""
     return max((len(recognise(cells, mapping)) for cells in rows), default=0)
+
+
+def _unused_dates(cells: Sequence[str], layout: Layout, settings: LabSettings) -> list[Column]:
+    """A column that the lab has not asked for must not be a reason to refuse the file."""
+    places, days = layout.get("ordered", []), settings.max_order_days
+    # "Created" may date the patient's record, and would then hide today's orders.
+    plain = len(places) == 1 and (
+        "ordered" in settings.columns or _meaning(cells[places[0]]) == ("ordered", 0)
+    )
+    dated = plain if days is None else bool(days)
+    unused: list[Column] = [] if dated else ["ordered"]
+    booking: list[Column] = ["appointment", "appointment_time"]
+    spares_old_orders = dated and all(len(layout.get(column, ())) < 2 for column in booking)
+    return unused if settings.reminders or spares_old_orders else unused + booking
 
 
 def read_header(cells: Sequence[str], settings: LabSettings) -> Layout:
@@ -87,9 +105,7 @@ def read_header(cells: Sequence[str], settings: LabSettings) -> Layout:
     if not in_parts and "name" not in mapping and ("first_name" in layout or "last_name" in layout):
         layout.pop("name", None)  # beside "Surname", "Name" is only half of a name
     unused: list[Column] = ["name"] if in_parts else split
-    # A column that no setting needs must not be a reason to refuse the file.
-    unused += [] if settings.max_order_days else ["ordered"]
-    unused += [] if settings.reminders else ["appointment", "appointment_time"]
+    unused += _unused_dates(cells, layout, settings)
     layout = {column: places for column, places in layout.items() if column not in unused}
 
     needed: list[Column] = ["last_name" if in_parts else "name", "phone", "test"]

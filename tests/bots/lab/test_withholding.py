@@ -7,7 +7,7 @@ import pytest
 
 from bots.lab import bot, prompts
 from bots.testing import Chat
-from tests.bots.lab.clinic import clinic, details, row
+from tests.bots.lab.clinic import PHONE, clinic, details, row
 from tests.bots.lab.exports import ndjson, save
 from tests.bots.lab.test_fhir import LAB, order, person
 
@@ -70,7 +70,7 @@ async def test_a_lab_replaces_the_minors_list_or_adds_one_for_everyone(settings,
     [
         ("", row(born=TEENAGER, test="HIV Ab")),
         ('card = "reference"', row(born=TEENAGER, test="HIV Ab")),
-        ("max_order_days = 730", row(test="HIV Ab", ordered=days_ago(1095))),
+        ("", row(test="HIV Ab", ordered=days_ago(1095))),
     ],
 )
 async def test_someone_with_nothing_to_be_told_hears_the_truth_and_staff_are_alerted(
@@ -107,8 +107,24 @@ async def test_an_order_of_three_years_ago_is_too_old_but_a_standing_one_is_not(
 
 async def test_orders_that_differ_only_in_their_dates_are_listed_once():
     rows = [row(test="INR", ordered=days_ago(age)) for age in (10, 40)]
-    async with clinic("max_order_days = 730", *rows) as chat:
+    async with clinic("", *rows) as chat:
         assert (await told(chat)).count("INR") == 1
+
+
+async def test_an_old_order_with_an_appointment_to_come_is_told():
+    async with clinic("", row(ordered=days_ago(1095), at=days_ago(-7))) as chat:
+        assert "Lipid" in await told(chat)
+
+
+@pytest.mark.parametrize(
+    "more", ["Order Date,Request Date", "Created,Notes", "Appointment,Appt Date"]
+)
+async def test_a_column_that_nobody_asked_for_and_is_in_doubt_is_ignored(more):
+    chat = clinic()
+    cells = f"Jane Doe,{PHONE},INR,2001-01-20,2001-01-20"
+    Path("orders.csv").write_text(f"Name,Phone,Test,{more}\n{cells}\n")
+    async with chat:
+        assert "INR" in await told(chat)
 
 
 @pytest.mark.parametrize("years", [0, 10])
