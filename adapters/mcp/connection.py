@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -25,6 +26,9 @@ _IN_DOUBT = (
     types.INVALID_REQUEST,
 )
 """The SDK gives the last three for a gateway's error page and for an answer that it cannot read."""
+
+_trusted = cache(httpx2.create_ssl_context)
+"""Reading the authorities' certificates stalls the event loop, so connections share them."""
 
 
 class _TurnedAway(httpx2.RequestError):
@@ -116,7 +120,10 @@ class Connection:
                 transport = stdio_client(program, stack.enter_context(open(os.devnull, "w")))  # noqa: SIM115
             else:
                 http = httpx2.AsyncClient(
-                    headers=target.headers, timeout=None, event_hooks={"response": [self._note]}
+                    headers=target.headers,
+                    verify=_trusted(),
+                    timeout=None,
+                    event_hooks={"response": [self._note]},
                 )
                 transport = streamable_http_client(
                     target.url,

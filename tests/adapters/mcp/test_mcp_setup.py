@@ -2,6 +2,7 @@
 
 import json
 import logging
+import ssl
 import sys
 from pathlib import Path
 
@@ -39,6 +40,16 @@ def test_a_mistake_names_its_fix_and_quotes_no_value(options, fix):
     with pytest.raises(ConfigError, match=fix) as raised:
         McpToolset(**options)
     assert SECRET not in str(raised.value)
+
+
+async def test_connecting_again_does_not_stall_the_loop_to_read_certificates(shop, monkeypatch):
+    toolset, read = McpToolset(url=shop.url), []
+    for _ in range(2):
+        assert await toolset.tools()
+        await toolset.close()
+        for method in ("load_verify_locations", "set_default_verify_paths"):
+            monkeypatch.setattr(ssl.SSLContext, method, lambda *_, **__: read.append(True))
+    assert not read
 
 
 def test_a_missing_extra_is_named(monkeypatch):
