@@ -11,9 +11,11 @@ from bots import (
     Event,
     FunctionNode,
     FunctionTool,
+    McpToolset,
     ModelReply,
     Retry,
     Workflow,
+    adk,
     exit_loop,
 )
 from bots.testing import call, finish
@@ -21,7 +23,8 @@ from core.nodes.listed import ListedToolNode
 from core.toolsets import Toolset, ToolUnavailable
 
 LEAVES = ("function", "question", "flaky", "gated", "agent", "task", "leaver")
-LEAVES += ("delegator", "hooked", "listed")
+LEAVES += ("delegator", "hooked", "listed", "served")
+LEAVES += ("adk_request", "adk_rerun", "adk_retry", "adk_confirmed", "adk_agent")
 
 
 @dataclass
@@ -30,6 +33,8 @@ class Record:
     tools: list = field(default_factory=list)
     state: dict = field(default_factory=dict)
     tries: Counter = field(default_factory=Counter)
+    url: str = "http://127.0.0.1:1/mcp"
+    """That of the MCP server. A bot that is built with this one is never run."""
 
 
 def digest(value):
@@ -59,12 +64,14 @@ class Leaves:
         self.kinds = []
         self.scripts = {}
         self.denied = set()
+        self.served = {}
+        """The builders of the tools that an MCP server has to offer, by name."""
 
     def _name(self, kind):
         self.kinds.append(kind)
         return f"n{len(self.kinds)}"
 
-    def _tool(self, name, gated):
+    def _tool(self, name, gated, kind=FunctionTool):
         """A tool's builder, and a function that predicts one call's outcome."""
         if gated and self.random.random() < 0.3:
             self.denied.add(name)
@@ -74,7 +81,7 @@ class Leaves:
                 record.tools.append(name)
                 return name
 
-            return FunctionTool(run, name=name, require_confirmation=gated)
+            return kind(run, name=name, require_confirmation=gated)
 
         def predict(record):
             if name in self.denied:
@@ -129,8 +136,8 @@ class Leaves:
 
         return build, lambda _, record: (outcome(record), False)
 
-    def _agent(self, name, _, **options):
-        tools = [self._tool(f"{name}_free", False), self._tool(f"{name}_gated", True)]
+    def _agent(self, name, _, kind=Agent, tool_kind=FunctionTool, **options):
+        tools = [self._tool(f"{name}_free", False), self._tool(f"{name}_gated", True, tool_kind)]
 
         def reply(request):
             if request.history[-1].results:
@@ -144,7 +151,7 @@ class Leaves:
 
         def build(record):
             own = [tool(record) for tool, _ in tools]
-            return Agent(name=name, tools=own, output_key=name, **options)
+            return kind(name=name, tools=own, output_key=name, **options)
 
         self.scripts[name] = reply
         return build, predict
@@ -216,16 +223,33 @@ class Leaves:
         return build, predict
 
     def _listed(self, name, _):
-        """A toolset's tool is called as a step, and then by an agent."""
         tool, outcome = self._tool(f"{name}_gated", True)
+
+        def listed(record):
+            toolset = Patchy(tool(record), record)
+            return toolset, ListedToolNode(toolset, toolset.name, name=toolset.name, gated=True)
+
+        return self._from_toolset(name, listed, outcome)
+
+    def _served(self, name, _):
+        tool = f"{name}_gated"
+        self.served[tool], outcome = self._tool(tool, True, lambda function, **_: function)
+
+        def served(record):
+            toolset = McpToolset(url=record.url, tool_filter=[tool])
+            return toolset, toolset.tool(tool)
+
+        return self._from_toolset(name, served, outcome)
+
+    def _from_toolset(self, name, make, outcome):
+        """A toolset's tool is called as a step, and then by an agent."""
 
         def reply(request):
             last = request.history[-1]
             return f"{name} got {outcomes(last)}" if last.results else call(f"{name}_gated")
 
         def build(record):
-            toolset = Patchy(tool(record), record)
-            step = ListedToolNode(toolset, toolset.name, name=toolset.name, gated=True)
+            toolset, step = make(record)
             agent = Agent(name=name, tools=[toolset])
             routes = {"approved": agent, "denied": agent}
             return Workflow(name=f"{name}_flow", edges=[("START", step, routes)])
@@ -236,6 +260,81 @@ class Leaves:
 
         self.scripts[name] = reply
         return build, predict
+
+    def _adk_request(self, name, _):
+        """It runs once, and its two answers are its output."""
+
+        def build(record):
+            async def run():
+                yield adk.Event(message=f"{name} began", state={name: 1})
+                yield adk.RequestInput(interrupt_id="typed", message=f"{name} asks")
+                yield adk.RequestInput(
+                    interrupt_id="pressed", message=f"{name} offers", response_schema=bool
+                )
+                record.tools.append(name)
+
+            return adk.node(run, name=name)
+
+        def predict(_, record):
+            record.messages += [f"{name} began", f"{name} asks"]
+            record.tools.append(name)
+            record.state[name] = 1
+            return {"typed": f"re {name}", "pressed": True}, False
+
+        return build, predict
+
+    def _adk_rerun(self, name, _):
+        """It runs again from scratch after each answer, in a thread."""
+
+        def run(ctx, node_input):
+            yield adk.Event(message=f"{name} began")
+            if "typed" not in ctx.resume_inputs:
+                yield adk.RequestInput(interrupt_id="typed", message=f"{name} asks")
+            elif "pressed" not in ctx.resume_inputs:
+                yield adk.RequestInput(
+                    interrupt_id="pressed", message=f"{name} offers", response_schema=bool
+                )
+            else:
+                yield [digest(node_input), ctx.resume_inputs]
+
+        def predict(value, record):
+            record.messages += [f"{name} began", f"{name} asks", f"{name} began", f"{name} began"]
+            return [digest(value), {"typed": f"re {name}", "pressed": True}], False
+
+        return lambda _: adk.node(run, name=name, rerun_on_resume=True), predict
+
+    def _adk_retry(self, name, _):
+        """It fails once before its question, and once after."""
+
+        def run(ctx):
+            if ctx.attempt_count < 2 + len(ctx.resume_inputs):
+                raise ConnectionError
+            if not ctx.resume_inputs:
+                return adk.RequestInput(interrupt_id="typed", message=f"{name} asks")
+            return [ctx.attempt_count, ctx.resume_inputs["typed"]]
+
+        def predict(_, record):
+            record.messages.append(f"{name} asks")
+            return [3, f"re {name}"], False
+
+        retry = adk.RetryConfig(max_attempts=3, jitter=0, exceptions=["ConnectionError"])
+        return lambda _: adk.node(run, name=name, rerun_on_resume=True, retry_config=retry), predict
+
+    def _adk_confirmed(self, name, _):
+        """The user confirms a function node."""
+        confirmed, outcome = self._tool(f"{name}_gated", True, adk.node)
+
+        def told(node_input):
+            return "denied" if isinstance(node_input, dict) else node_input
+
+        return (
+            lambda record: adk.Workflow(name=name, edges=[(adk.START, confirmed(record), told)]),
+            lambda _, record: (outcome(record), False),
+        )
+
+    def _adk_agent(self, name, _):
+        """The user confirms its tool."""
+        return self._agent(name, None, adk.LlmAgent, adk.FunctionTool)
 
     def _leaver(self, name, _):
         self.scripts[name] = lambda _: call("exit_loop")

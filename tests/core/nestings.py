@@ -19,12 +19,14 @@ from bots import (
     ParallelAgent,
     SequentialAgent,
     Workflow,
+    adk,
 )
 from bots.testing import call
 from tests.core.leaves import LEAVES, Leaves, Record, answer, as_tool, digest, outcomes
 
 BRANCHES = ("sequence", "loop", "parallel", "map", "rule", "router", "chain", "join", "cycle")
 BRANCHES += ("awaited", "gathered", "called", "transfer", "offered")
+BRANCHES += ("adk_join", "adk_worker", "adk_parent")
 
 
 class Nesting(Leaves):
@@ -35,7 +37,7 @@ class Nesting(Leaves):
     def _node(self, depth, branches, kind=None):
         kind = kind or self.random.choice(LEAVES + branches if depth else LEAVES)
         name = self._name(kind)
-        if kind == "map":  # a cycle counts its laps in the state, which items would share
+        if kind in ("map", "adk_worker"):  # a cycle counts laps in the state, which items share
             branches = tuple(other for other in branches if other != "cycle")
         maker = getattr(self, f"_{kind}")
         build, predict = maker(name, lambda: self._node(depth - 1, branches))
@@ -89,11 +91,11 @@ class Nesting(Leaves):
             lambda value, record: _side_by_side(builds, predicts, value, record),
         )
 
-    def _join(self, name, child):
+    def _join(self, name, child, graph=Workflow, join=Join):
         builds, predicts = zip(child(), child(), strict=True)
 
         def build(record):
-            return Workflow(name=name, edges=[("START", [b(record) for b in builds], Join("j"))])
+            return graph(name=name, edges=[("START", [b(record) for b in builds], join(name="j"))])
 
         def predict(value, record):
             output, leaving = _side_by_side(builds, predicts, value, record)
@@ -101,17 +103,50 @@ class Nesting(Leaves):
 
         return build, predict
 
-    def _map(self, name, child):
+    def _adk_join(self, name, child):
+        return self._join(name, child, adk.Workflow, adk.JoinNode)
+
+    def _map(self, name, child, graph=Workflow, over=Map):
         (inner, each), concurrency = child(), self.random.choice([1, 2])
 
         def build(record):
             split = FunctionNode(lambda node_input: [node_input, name], name="split")
-            mapped = Map(name="each", node=inner(record), concurrency=concurrency)
-            return Workflow(name=name, edges=[("START", split, mapped)])
+            mapped = over(name="each", node=inner(record), concurrency=concurrency)
+            return graph(name=name, edges=[("START", split, mapped)])
 
         def predict(value, record):
             outputs, leaving = zip(each(value, record), each(name, record), strict=True)
             return list(outputs), any(leaving)
+
+        return build, predict
+
+    def _adk_worker(self, name, child):
+        def worker(name, node, concurrency):
+            return adk.node(node, parallel_worker=True, max_parallel_workers=concurrency)
+
+        return self._map(name, child, adk.Workflow, worker)
+
+    def _adk_parent(self, name, child):
+        """It asks between two children, and takes the second's output for its own."""
+        (first, before), (second, after) = child(), child()
+
+        def build(record):
+            one, other = first(record), second(record)
+
+            async def run(ctx, node_input):
+                value = await ctx.run_node(one, node_input)
+                if not ctx.resume_inputs:
+                    return adk.RequestInput(message=f"{name} asks")
+                await ctx.run_node(other, value, use_as_output=True)
+                return None
+
+            return adk.node(run, name=name, rerun_on_resume=True)
+
+        def predict(value, record):
+            value, left = before(value, record)
+            record.messages.append(f"{name} asks")
+            value, leaving = after(value, record)
+            return value, left or leaving
 
         return build, predict
 

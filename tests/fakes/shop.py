@@ -65,6 +65,7 @@ class Shop:
 
     async def start(self):
         listener = socket.create_server(("127.0.0.1", self.port))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer takes 40 ms
         self.port, self._app = listener.getsockname()[1], self.mcp.streamable_http_app()
         config = uvicorn.Config(self._gateway, interface="asgi3", log_config=None, ws="none")
         config.load()
