@@ -69,7 +69,8 @@ class LlmAgent(Refusing, agent.Agent):
         if visit.in_graph and "instruction" not in visit.frame:
             visit.input = self._input.check(visit.input)
         visit.in_graph |= self._forgetful  # where an agent sees only its input
-        return await super().run(visit)
+        with calls_in_order():
+            return await super().run(visit)
 
     def _leaves_at_once(self, calls: Sequence[Call]) -> bool:
         return any("final" in call or call["name"] == exit_loop.name for call in calls)

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 import bots
-from bots.adk import START, Event, JoinNode, ParallelAgent, RequestInput, Workflow, node
-from bots.testing import Chat
+from bots.adk import START, Agent, Event, JoinNode, ParallelAgent, RequestInput, Workflow, node
+from bots.testing import Chat, ScriptedModel, call, crash_test
 from core import call_order
 from tests.core.parts import talk
 from tests.waiting import until
@@ -94,6 +94,12 @@ async def test_they_overlap_and_speak_in_order_whichever_thread_ends_first(bot, 
     assert (await talk(bot(race))).messages == ["a", "b", "c"]
 
 
+async def test_nodes_that_a_model_calls_at_once_speak_in_the_order_of_its_calls(race):
+    model = ScriptedModel(tuple(map(call, race.names)), "Over.")
+    chat = await talk(Agent(name="agent", tools=race.nodes()), model=model)
+    assert chat.messages == ["a", "b", "c", "Over."]
+
+
 async def test_an_async_function_does_not_overtake(race):
     async def between():
         return Event(message="between")
@@ -130,6 +136,13 @@ async def test_questions_come_in_order(race):
     asking = race.nodes(lambda name: RequestInput(message=name))
     chat = await talk(graph((START, asking, JoinNode(name="join"))), "go", "1", "2")
     assert chat.messages == ["a", "b", "c"]
+
+
+async def test_a_crash_while_outcomes_wait_loses_and_repeats_none():
+    async def scenario(chat):
+        assert sorted(await chat.say("go")) == ["a", "b", "c"]
+
+    await crash_test(graph((START, [says(name) for name in "abc"])), scenario)
 
 
 async def test_a_function_that_hangs_holds_up_neither_its_siblings_nor_another_chat():
