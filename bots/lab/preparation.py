@@ -15,6 +15,7 @@ from bots.lab.sites import Sites
 from bots.lab.texts import sensitive_tests
 
 _USUAL_ORDER_DAYS = 730  # twice the year for which a standing order is commonly written
+_NO_DATE_BEFORE = "1971"  # A database writes a missing date as its day zero: 1970, 1900 or earlier.
 
 
 class Preparation:
@@ -53,7 +54,8 @@ class Preparation:
         return self._from_minors if is_minor(patient, today, self._settings.adult_at) else ""
 
     def is_too_old(self, order: Order, today: date) -> bool:
-        if not (self._days and order.ordered) or order.appointment >= today.isoformat():
+        undated = order.ordered < _NO_DATE_BEFORE
+        if not self._days or undated or order.appointment >= today.isoformat():
             return False
         return today - date.fromisoformat(order.ordered) > timedelta(self._days)
 

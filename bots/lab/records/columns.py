@@ -79,16 +79,19 @@ def header_score(rows: Iterable[Sequence[str]], mapping: Mapping[Column, str]) -
 
 def _unused_dates(cells: Sequence[str], layout: Layout, settings: LabSettings) -> list[Column]:
     """A column that the lab has not asked for must not be a reason to refuse the file."""
-    places, days = layout.get("ordered", []), settings.max_order_days
-    # "Created" may date the patient's record, and would then hide today's orders.
-    plain = len(places) == 1 and (
-        "ordered" in settings.columns or _meaning(cells[places[0]]) == ("ordered", 0)
-    )
-    dated = plain if days is None else bool(days)
-    unused: list[Column] = [] if dated else ["ordered"]
-    booking: list[Column] = ["appointment", "appointment_time"]
-    spares_old_orders = dated and all(len(layout.get(column, ())) < 2 for column in booking)
-    return unused if settings.reminders or spares_old_orders else unused + booking
+    days = settings.max_order_days
+    if days or (days is None and _is_plainly_dated(cells, layout, settings)):
+        return []  # An appointment to come keeps an old order, so both are needed.
+    return ["ordered"] if settings.reminders else ["ordered", "appointment", "appointment_time"]
+
+
+def _is_plainly_dated(cells: Sequence[str], layout: Layout, settings: LabSettings) -> bool:
+    """Whether there is no doubt which columns date an order and its appointment."""
+    dates: list[Column] = ["ordered", "appointment", "appointment_time"]
+    if "ordered" not in layout or any(len(layout.get(column, ())) > 1 for column in dates):
+        return False
+    # A vague header such as "Created" may date the patient's record, and would hide today's orders.
+    return "ordered" in settings.columns or _meaning(cells[layout["ordered"][0]]) == ("ordered", 0)
 
 
 def read_header(cells: Sequence[str], settings: LabSettings) -> Layout:

@@ -109,6 +109,14 @@ class _Patient(_Element):
     birth_date: str = ""
 
 
+class _Repeat(_Element):
+    bounds_period: _Period | None = None
+
+
+class _Timing(_Element):
+    repeat: _Repeat | None = None
+
+
 class _Request(_Element):
     status: Literal["draft", "active", "on-hold", "revoked", "completed", "entered-in-error"]
     intent: str = "order"
@@ -119,6 +127,8 @@ class _Request(_Element):
     patient_instruction: str = ""
     authored_on: str = ""
     occurrence_date_time: str = ""
+    occurrence_period: _Period | None = None
+    occurrence_timing: _Timing | None = None
     location_code: tuple[_Concept, ...] = ()
     location_reference: tuple[_Reference, ...] = ()
 
@@ -126,6 +136,13 @@ class _Request(_Element):
         code = self.code or _Concept()
         names = [code.label(), *(coding.display for coding in code.coding if coding.display)]
         return Asked(names, [f"{c.system}|{c.code}" for c in code.coding], bool(self.specimen))
+
+    def is_still_due(self) -> bool:
+        """Whether it names a time for the test, however roughly, that is not yet past."""
+        repeat = self.occurrence_timing.repeat if self.occurrence_timing else None
+        period = self.occurrence_period or (repeat and repeat.bounds_period) or _Period()
+        last = self.occurrence_date_time or period.end or period.start
+        return bool(last) and not _is_before_now(last.partition("T")[0])
 
 
 def read_patient(resource: Resource, url: str = "") -> Patient:
@@ -181,6 +198,8 @@ def read_order(resource: Resource, ours: Categories, report: Report | None = Non
     sites = [r.display for r in found.location_reference] + [c.label() for c in found.location_code]
     site, ordered = next(filter(None, sites), ""), _moment(found.authored_on)[:10]
     appointment = _moment(found.occurrence_date_time)
+    if not appointment and found.is_still_due():
+        ordered = ""  # so that it is never too old
     return Order(test, found.patient_instruction.strip(), site, ordered, appointment)
 
 

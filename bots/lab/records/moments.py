@@ -15,6 +15,7 @@ _TIME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
+_SHORT_YEAR_FIRST = re.compile(r"(\d\d)\D(\d\d?)\D(\d\d)\D?")
 _MIDNIGHT = "T00:00:00"  # how a database writes a day with no time
 
 
@@ -63,6 +64,14 @@ def _readings(cell: str) -> dict[str, str]:
             return {}
         cell = cell[: found.start()]
     year = date.today().year
-    days = read_dates(_WEEKDAY.sub("", cell)).items()
+    cell = _WEEKDAY.sub("", cell)
+    days = (_with_year_first(cell, year) | read_dates(cell)).items()
     # A two-digit year is read in two centuries, of which only one is near.
     return {f"{day}{clock}": order for day, order in days if abs(day.year - year) < 50}
+
+
+def _with_year_first(cell: str, this_year: int) -> dict[date, str]:
+    """26/12/20 may be a day in 2026, and reading it as one in 2020 would hide a current order."""
+    found = _SHORT_YEAR_FIRST.fullmatch(cell)
+    days = read_dates("20{}-{}-{}".format(*found.groups())) if found else {}
+    return {day: "ymd" for day in days if this_year - 10 <= day.year <= this_year + 1}

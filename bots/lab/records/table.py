@@ -116,13 +116,7 @@ class _Table:
         moments = self._moments.settle(order)
         for patient in self._patients.values():
             if moments:
-                patient.orders = [
-                    one._replace(
-                        ordered=moments.get(one.ordered, "")[:10],
-                        appointment=moments.get(one.appointment, ""),
-                    )
-                    for one in patient.orders
-                ]
+                patient.orders = [_dated(one, moments) for one in patient.orders]
             patient.incomplete |= patient.key in self._doubtful
             if patient.born:
                 patient.born = self._birth_date(patient, order)
@@ -230,6 +224,14 @@ class _Table:
         problems = self._report.rejected if needed else self._report.warnings
         problems.append(Problem(self._first_seen[patient.born], reason))
         return ""
+
+
+def _dated(order: Order, moments: dict[str, str]) -> Order:
+    """An appointment that is unclear may be yet to come, so its order must not count as old."""
+    appointment = moments.get(order.appointment, "")
+    if order.appointment and not appointment:
+        return order._replace(ordered="", appointment="")
+    return order._replace(ordered=moments.get(order.ordered, "")[:10], appointment=appointment)
 
 
 def _clean(cell: str) -> str:

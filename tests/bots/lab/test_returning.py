@@ -149,7 +149,7 @@ def test_an_orders_date_is_read_or_warned_of(cells, meant):
 
 @pytest.mark.parametrize(
     ("occurs", "appointment"),
-    [("2027-03-04T08:30:00-05:00",) * 2, ("2027-03-04",) * 2, ("2027-03", "")],
+    [("2027-03-04T08:30:00-05:00",) * 2, ("2027-03-04",) * 2, ("2020-03", "")],
 )
 def test_a_fhir_order_has_its_dates(occurs, appointment):
     request = {"status": "active", "code": {"text": "CBC"}, "authoredOn": "2026-12-01T10:00:00Z"}

@@ -28,6 +28,8 @@ async def told(chat):
     [
         *("Pregnancy test", "Beta-hCG, Quant", "HIV1/2 Ab", "Gonorrhoea NAAT", "Urine Drug Screen"),
         *("Prueba de embarazo", "Sífilis (VDRL)", "Тест на беременность", "ХГЧ", "尿妊娠试验"),
+        *("Choriogonadotropin [Presence] in Urine", "Human immunodeficiency virus RNA", "UPT"),
+        *("Urine preg", "Human papilloma virus DNA", "T. pallidum Ab", "Urine tox", "UDS"),
     ],
 )
 async def test_a_minors_sensitive_test_leaves_no_trace(test):
@@ -134,3 +136,55 @@ async def test_the_sample_patient_never_ages_out(years):
         await chat.say(prompts.SAMPLES[0])
         orders = (await chat.press("Approve"))[0]
         assert "CBC" in orders and orders.endswith("You may drink water.")
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        {"ordered": days_ago(1095), "at": "next Tuesday"},
+        {"ordered": days_ago(1095), "at": f"03/04/{date.today().year + 1}"},
+        {"ordered": "1900-01-01 00:00:00"},
+        {"ordered": "1970-01-01T00:00:00Z"},
+        {"ordered": f"{date.today():%y}/01/15"},
+        {"ordered": f"{date.today():%y}年1月15日"},
+    ],
+)
+async def test_a_date_in_doubt_hides_no_order(dates):
+    async with clinic("", row(**dates)) as chat:
+        assert "Lipid" in await told(chat)
+
+
+@pytest.mark.parametrize(("settings", "other"), [('date_order = "dmy"', ""), ("", "31/01/2015")])
+async def test_a_short_year_is_last_if_the_lab_or_another_row_says_so(settings, other):
+    rows = row(ordered=f"{date.today():%y}/01/15"), row(test="INR", ordered=other)
+    async with clinic(settings, *rows) as chat:
+        assert "Lipid" not in await told(chat)
+
+
+async def test_no_order_is_too_old_while_the_appointments_column_is_in_doubt():
+    chat = clinic()
+    cells = f"Jane Doe,{PHONE},INR,{days_ago(1095)},{days_ago(-7)},"
+    Path("orders.csv").write_text(f"Name,Phone,Test,Order Date,Appointment,Appt Date\n{cells}\n")
+    async with chat:
+        assert "INR" in await told(chat)
+
+
+@pytest.mark.parametrize(
+    ("more", "named"),
+    [
+        ({"occurrencePeriod": {"start": days_ago(1095), "end": days_ago(-30)}}, True),
+        ({"occurrencePeriod": {"start": days_ago(-7)}}, True),
+        ({"occurrenceTiming": {"repeat": {"boundsPeriod": {"end": days_ago(-30)}}}}, True),
+        ({"occurrenceDateTime": days_ago(0)[:7]}, True),
+        ({"authoredOn": "0001-01-01T00:00:00Z"}, True),
+        ({"occurrencePeriod": {"end": days_ago(800)}}, False),
+        ({"occurrenceTiming": {"repeat": {"frequency": 1}}}, False),
+    ],
+)
+async def test_an_old_fhir_order_is_told_while_it_is_still_due(more, named):
+    old = order("INR", LAB) | {"authoredOn": days_ago(1095)} | more
+    records = save(ndjson([person(), old])).as_posix()
+    Path("bots.toml").write_text(f'[lab]\nrecords = "{records}"')
+    async with Chat(bot) as chat:
+        await chat.say(prompts.SAMPLES[0])
+        assert ("INR" in (await chat.press("Approve"))[0]) == named
