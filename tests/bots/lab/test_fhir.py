@@ -38,6 +38,7 @@ TESTS = [
     *("24-hour urine protein", "Glucose tolerance test (2 h)", "C-reactive protein", "Pap smear"),
     *("Zonulin [Mass/volume] in Serum or Plasma", "SARS-CoV-2 PCR", "Type and screen"),
     *("Hepatitis B panel", "Glucose measurement (procedure)", "Strep A throat swab"),
+    *("Throat swab", "QuantiFERON-TB Gold", "Celiac screen", "U&E", "Sirolimus trough"),
     *("Hemograma completo", "Perfil lipídico", "Общий анализ крови", "血常规"),
 ]
 
