@@ -32,7 +32,8 @@ MAX_NAMES = 4
 _QUESTION = r"[?？¿]|^%question%\b"
 _MYSELF = r"\W{0,3}%myself%\W{0,3}"
 _DISAGREES = r"\W{0,3}%no%\W{0,3}"
-_PLEASANTRY = rf"(?<!{SPACED})(?:%purpose%|%greeting%|%thanks%|%agrees%|%yes%|%opener%)(?!{SPACED})"
+_POLITE = "%purpose%|%greeting%|%aside%|%thanks%|%agrees%|%yes%|%opener%"
+_PLEASANTRY = rf"(?<!{SPACED})(?:{_POLITE})(?!{SPACED})"
 
 
 def next_step(request: ModelRequest) -> ModelReply:
@@ -63,7 +64,7 @@ def next_step(request: ModelRequest) -> ModelReply:
 
 
 def _is_pleasantry(text: str) -> bool:
-    """Whether it only greets, thanks, agrees or says why they came."""
+    """Whether it only greets, thanks, agrees, asks for a moment or says why they came."""
     rest, found = vocabulary().pattern(_PLEASANTRY).subn("", text)
     return bool(found) and not any(map(str.isalnum, rest))
 
@@ -184,9 +185,13 @@ class _Sheet:
         unasked = not (heard or self._asked or self._last_message) and names.is_plain(text)
         if unasked := unasked and self.missing()[:1] == self._names()[:1] != []:
             heard = dict.fromkeys(filter(is_full_name, self._names()[:1]), text)
+        # Once half of a name is given, a word such as "Vale" is its other half.
+        polite = _is_pleasantry(text) and not (self._first_name and names.is_half(text))
+        if polite:
+            whole_names = set(filter(is_full_name, self._names()))
+            heard = {field: value for field, value in heard.items() if field not in whole_names}
         # No rule knows every name, and nobody may be shut out by their own.
-        repeated = text.casefold() == self._unheard
-        if not heard and repeated and names.insisted(text) and not _is_pleasantry(text):
+        elif not heard and text.casefold() == self._unheard and names.insisted(text):
             heard = {field: text for field in self._names() if field is self._asked}
         halved = self._complete_name(heard, text)
         if halved and self._people:  # They have chosen, and only the rest of the name is missing.
@@ -209,7 +214,7 @@ class _Sheet:
         if reading.correcting and heard and not self.values and not halved:
             heard = self._likely | heard
         self._record(heard)
-        if not heard and not self._asked and names.is_whole(text):
+        if not (heard or self._asked or polite) and names.is_whole(text):
             self._likely |= dict.fromkeys(self._names()[:1], text)
             self._unheard = text.casefold()
 

@@ -123,6 +123,9 @@ PLEASANTRIES = [
     *("Добрый день", "да", "Большое спасибо", "Здравствуйте, я хочу сдать анализы", "хорошо"),
     *("мне нужно сдать кровь", "я пришла на анализы"),
     *("你好", "好的，谢谢你", "您好我想做检查", "我是来抽血的", "我要验血"),
+    *("hello again", "great, thanks", "one moment please", "got it", "no problem", "🙏"),
+    *("un momento", "perfecto, gracias", "está bien", "ладно", "минутку", "ок", "понятно"),
+    *("稍等", "明白了", "麻烦你了"),
 ]
 
 
@@ -149,6 +152,11 @@ async def test_a_pleasantry_gets_the_question_again_and_then_a_way_out(text, giv
 def test_everyone_who_is_named_gets_a_button(text, buttons):
     history = [HistoryEntry("user", f"{text}, 555-1234")]
     assert next_step(replace(task(Identity), history=history)).suggestions == buttons
+
+
+async def test_a_surname_may_be_a_pleasantry():
+    talk = Talk(Form(), task(Identity))
+    assert (await talk.say("555-1234", "Rosa", "Vale"))["name"] == "Rosa Vale"
 
 
 async def test_choosing_a_first_name_asks_for_the_rest_with_no_buttons():
