@@ -123,7 +123,7 @@ PLEASANTRIES = [
     *("Добрый день", "да", "Большое спасибо", "Здравствуйте, я хочу сдать анализы", "хорошо"),
     *("мне нужно сдать кровь", "я пришла на анализы"),
     *("你好", "好的，谢谢你", "您好我想做检查", "我是来抽血的", "我要验血"),
-    *("hello again", "great, thanks", "one moment please", "got it", "no problem", "🙏"),
+    *("hello again", "great, thanks", "one moment please", "alright", "no problem", "🙏"),
     *("un momento", "perfecto, gracias", "está bien", "ладно", "минутку", "ок", "понятно"),
     *("稍等", "明白了", "麻烦你了"),
 ]
