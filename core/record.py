@@ -48,6 +48,8 @@ class Record:
     trigger_keys: list[str] = field(default_factory=list)
     wrote_first: bool = False
     """The bot has sent a message of its own accord since the person last wrote."""
+    cardless_lock: float | None = None
+    """When a lock ends that began here with no card. It is only for showing the status."""
 
     def open_requests(self, *kinds: KindName) -> list[Request]:
         if not self.requests:
@@ -67,6 +69,9 @@ class Record:
 
     def drop_request(self, request: Request) -> None:
         del self.requests[request.id]
+
+    def note_cardless_lock(self, until: float | None) -> None:
+        self.cardless_lock = until
 
     def meet(self, message: Message) -> None:
         self.address, self.public = message.address, not message.private

@@ -37,6 +37,8 @@ def all_waits(record: Record, of: Progress | None = None) -> set[Wait]:
     session = record.session
     at_work = not of and (session.has_work or record.arrivals.downloads)
     waits: set[Wait] = {"work"} if at_work else set()
+    if record.cardless_lock:
+        waits.add("lock")
     for request in record.open_requests():
         if request.kind in ("handoff", "lock", "consent"):
             waits.add(request.kind)

@@ -41,7 +41,7 @@ from core.conversation import (
     undelivered,
 )
 from core.conversation.conversation import Conversation, Timer
-from core.conversation.kinds import KINDS
+from core.conversation.kinds import KINDS, lock
 from core.conversation.services import Services
 from core.inputs import INPUT, Message, Order, Press, StaffReply, Trigger
 from core.record import Record
@@ -239,6 +239,7 @@ class Owner:
         yield from joining.timers(self._conversation)
         yield from downloads.timers(self._conversation)
         yield from requests.timers(self._conversation)
+        yield from lock.timers(self._conversation)
         yield from triggers.timers(self._conversation)
         yield from turns.timers(self._conversation)
 

@@ -1,10 +1,11 @@
 """Too many failed attempts lock a person out, in every conversation of theirs, for a while."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 from core.conversation import people, requests, runs
-from core.conversation.conversation import Conversation
+from core.conversation.conversation import Conversation, Timer
 from core.conversation.kind import Ending, RequestKind
 from core.conversation.kinds.alert import alert
 from core.conversation.shared import View
@@ -42,7 +43,10 @@ def strike(conversation: Conversation, limit: int, lock_for: float, target: str 
             people.change(conversation, strikes=strikes)
             return
         people.change(conversation, strikes=[], locked_until=now + lock_for)
-        if len(strikes) >= limit:  # The target's one alert stands for all who are locked over it.
+        if len(strikes) < limit:  # The target's one alert stands for all who are locked over it.
+            conversation.record.note_cardless_lock(now + lock_for)
+            journal.change()
+        else:
             request = Request(
                 kind="lock",
                 title=conversation.text("card_locked", count=len(strikes)),
@@ -85,6 +89,15 @@ def tell_if_locked(conversation: Conversation) -> bool:
     if until := locked_until(conversation):
         conversation.outbox.notify("locked", minutes=math.ceil((until - conversation.now()) / 60))
     return bool(until)
+
+
+def timers(conversation: Conversation) -> Iterator[Timer]:
+    def end() -> None:
+        conversation.record.note_cardless_lock(None)
+        conversation.journal.change()
+
+    if until := conversation.record.cardless_lock:
+        yield until, end
 
 
 def _strike_target(conversation: Conversation, target: str, limit: int) -> bool:

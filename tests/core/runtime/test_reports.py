@@ -221,3 +221,21 @@ async def test_the_commands_search_and_report():
     assert "none decided" in (await command("report", "--daily")).out
     rows = list(csv.DictReader(io.StringIO((await command("report", "--csv")).out)))
     assert (rows[0]["figure"], rows[0]["value"]) == ("conversations", "1")
+
+
+@pytest.mark.parametrize("accounts", ["aa", "ab"], ids=["with a card", "over a target"])
+async def test_a_lock_shows_for_as_long_as_it_lasts(accounts):
+    def guess(ctx):
+        ctx.strike(limit=2, lock_for=600, target=ctx.message)
+
+    async def locked():
+        return sum(one["standing"] == "lock" for one in await reports(chat).sessions())
+
+    async with Chat(Workflow(name="door", edges=[("START", guess)])) as chat:
+        for user in accounts:
+            await chat.say("Ada", user=user)
+        assert await locked() == 1
+        await chat.say("/start", user=user)
+        assert await locked() == 1
+        await chat.advance(601)
+        assert await locked() == 0
