@@ -13,8 +13,9 @@ from core.inputs import Message, Place, RemoteFile, StaffReply
 EDITABLE_SECONDS = 49 * 3600.0
 """For how long a person can edit a message: two days, and an hour to spare."""
 FINGERPRINTS_KEPT = 50
-"""However old they are. More are kept while their messages can be edited, up to the next figure."""
+"""How many are kept however old they are."""
 MOST_FINGERPRINTS = 500
+"""How many are kept while their messages can be edited."""
 PRIVATE_ALBUMS_KEPT = 20
 
 
@@ -167,9 +168,14 @@ class Arrivals:
         return None
 
     def note_words(self, message: Message, now: float) -> None:
+        """Remember a message's words, and let go of those that can no longer be edited.
+
+        No message has a time of its own. The fingerprints are counted instead, and once
+        `EDITABLE_SECONDS` have passed, that many of the oldest are known to be out of date.
+        """
         self.fingerprints[message.ref] = _fingerprint(message.text)
         if now >= self.inherited_until:
-            self.inherit((), now)
+            self.inherited, self.inherited_until = [], 0.0
         surplus = len(self.fingerprints) - FINGERPRINTS_KEPT
         if surplus > 0 and now >= self.expiring_at:
             self._drop_oldest(min(surplus, self.expiring))
