@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 TICK_SECONDS = 0.01
@@ -16,6 +17,16 @@ QUICK_TICKS = 10
 _TURNS_TO_SETTLE = 10
 """Enough turns of the event loop for the steps that follow an outcome to take their places."""
 
+_timeouts: ContextVar[frozenset[asyncio.Timeout]] = ContextVar("timeouts", default=frozenset())
+
+
+@dataclass(slots=True, eq=False)
+class _Place:
+    first: asyncio.Future[None]
+    """Done once no other place is ahead of it."""
+    timeouts: frozenset[asyncio.Timeout] = field(default_factory=_timeouts.get)
+    """Those of the nodes around its call."""
+
 
 class Line:
     """The calls of one run whose outcomes are still to come."""
@@ -23,8 +34,8 @@ class Line:
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._trunk = asyncio.current_task()
-        self._places: dict[asyncio.Future[None], asyncio.TimerHandle | None] = {}
-        """Each is done once it is first. It has a timer while its call is running."""
+        self._places: dict[_Place, asyncio.TimerHandle | None] = {}
+        """Each has a timer while its call is running."""
 
     async def in_turn(self, call: Awaitable[Any]) -> Any:
         if asyncio.current_task() is self._trunk:  # Branches have tasks of their own.
@@ -48,8 +59,8 @@ class Line:
                 await self._reach_front(place)
 
     @contextmanager
-    def _place(self) -> Iterator[asyncio.Future[None]]:
-        place = self._loop.create_future()
+    def _place(self) -> Iterator[_Place]:
+        place = _Place(self._loop.create_future())
         self._places[place] = None
         self._call_first()
         try:
@@ -57,28 +68,54 @@ class Line:
         finally:
             self._leave(place)
 
-    def _age(self, place: asyncio.Future[None], ticks: int) -> None:
+    def _age(self, place: _Place, ticks: int) -> None:
         if ticks:
             self._places[place] = self._loop.call_later(TICK_SECONDS, self._age, place, ticks - 1)
         else:
             self._leave(place)
 
-    async def _reach_front(self, place: asyncio.Future[None]) -> None:
+    async def _reach_front(self, place: _Place) -> None:
         if place in self._places:
             if timer := self._places[place]:
                 timer.cancel()
-            await place
+            with self._timeouts_put_off(place):
+                await place.first
             for _ in range(_TURNS_TO_SETTLE):
                 await asyncio.sleep(0)
 
-    def _leave(self, place: asyncio.Future[None]) -> None:
+    @contextmanager
+    def _timeouts_put_off(self, place: _Place) -> Iterator[None]:
+        """Waiting is not a node's own work, unless a call ahead is inside that node too."""
+        own = set(place.timeouts)
+        for ahead in self._places:
+            if ahead is place or not own:
+                break
+            own -= ahead.timeouts
+        # They are moved and not stopped, because a model's queue may stop them meanwhile.
+        began, ample = self._loop.time(), 10 * QUICK_TICKS * TICK_SECONDS
+        moved = [] if place.first.done() else [one for one in own if _move(one, ample)]
+        try:
+            yield
+        finally:
+            for timeout in moved:
+                _move(timeout, self._loop.time() - began - ample)
+
+    def _leave(self, place: _Place) -> None:
         if timer := self._places.pop(place, None):
             timer.cancel()
         self._call_first()
 
     def _call_first(self) -> None:
-        if (first := next(iter(self._places), None)) and not first.done():
-            first.set_result(None)
+        if (place := next(iter(self._places), None)) and not place.first.done():
+            place.first.set_result(None)
+
+
+def _move(timeout: asyncio.Timeout, seconds: float) -> bool:
+    """False if it has run out or is stopped."""
+    if (when := timeout.when()) is None or timeout.expired():
+        return False
+    timeout.reschedule(when + seconds)
+    return True
 
 
 current_line: ContextVar[Line | None] = ContextVar("current_line", default=None)
@@ -92,3 +129,13 @@ def calls_in_order() -> Iterator[None]:
         yield
     finally:
         current_line.reset(token)
+
+
+@contextmanager
+def waits_excused(timeout: asyncio.Timeout) -> Iterator[None]:
+    """Surrounds a node with a timeout, which its waits behind other nodes must not use up."""
+    token = _timeouts.set(_timeouts.get() | {timeout})
+    try:
+        yield
+    finally:
+        _timeouts.reset(token)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypedDict
 
 from core import threads
+from core.call_order import waits_excused
 from core.cleaning import valid_text
 from core.context import Context
 from core.effects import outdated
@@ -204,7 +205,8 @@ class Node(ABC):
     async def _run_in_time(self, visit: Visit) -> Result:
         try:
             async with working_timeout(self.timeout) as deadline:
-                return await self.run(visit)
+                with waits_excused(deadline):
+                    return await self.run(visit)
         except TimeoutError:
             if deadline.expired():
                 raise TimeoutError(f"{self.name} took longer than {self.timeout} s.") from None

@@ -165,6 +165,55 @@ async def test_a_function_that_hangs_holds_up_neither_its_siblings_nor_another_c
     assert chat.messages[5:] == ["after hang"]
 
 
+def skip_ahead(monkeypatch, seconds):
+    loop = asyncio.get_running_loop()
+    now = loop.time
+    monkeypatch.setattr(loop, "time", lambda: now() + seconds)
+
+
+async def behind_a_held_call(race, monkeypatch, second, **options):
+    """The chat after `second` has waited for its turn for a minute."""
+    waiting = []
+    reach_front = call_order.Line._reach_front
+
+    def noted(line, place):
+        waiting.append(place)
+        return reach_front(line, place)
+
+    monkeypatch.setattr(call_order.Line, "_reach_front", noted)
+    bot = Workflow(name="graph", edges=[(START, (race.node("b"), second))], **options)
+    async with Chat(bot, raise_errors=False) as chat:
+        await chat.say("go", wait=False)
+        await until(lambda: waiting)
+        skip_ahead(monkeypatch, 60)
+        await asyncio.wait([asyncio.Future()], timeout=0)  # The timers that are due fire first.
+        race.run("c")
+        await chat.advance()
+    return chat
+
+
+async def at_once():
+    return Event(message="timed")
+
+
+@pytest.mark.parametrize(
+    "timed",
+    [
+        says("timed", timeout=30),
+        node(at_once, timeout=30),
+        Workflow(name="inner", edges=[(START, says("timed"))], timeout=30),
+    ],
+)
+async def test_waiting_for_a_turn_does_not_use_up_a_timeout(timed, race, monkeypatch):
+    chat = await behind_a_held_call(race, monkeypatch, timed)
+    assert (chat.errors, chat.messages) == ([], ["b", "timed"])
+
+
+async def test_a_timeout_around_both_branches_runs_on_while_one_waits(race, monkeypatch):
+    chat = await behind_a_held_call(race, monkeypatch, says("x"), timeout=30)
+    assert [str(error) for error in chat.errors] == ["graph took longer than 30 s."]
+
+
 async def test_a_call_that_is_given_up_leaves_its_place(race):
     async def give_up(ctx):
         held = asyncio.create_task(ctx.run_node(race.node("a")))
