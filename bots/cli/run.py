@@ -22,8 +22,12 @@ def serve(
     port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None,
 ) -> None:
     """Serve a bot on Telegram, Slack and the web page."""
+    from bots.server import eventloop
+
+    eventloop.collect_garbage_rarely()
+
     from bots.cli.misspelt import misspelt
-    from bots.server import eventloop, serve
+    from bots.server import serve
     from bots.targets import load
 
     settings = settings_with(bot=target, model=model, database=database, host=host, port=port)

@@ -13,8 +13,12 @@ T = TypeVar("T")
 EXIT_SECONDS = 3
 
 
+def collect_garbage_rarely() -> None:
+    """By default Python collects about once a turn, and all through the imports at start-up."""
+    gc.set_threshold(10_000)
+
+
 def run(main: Coroutine[Any, Any, T]) -> T:
-    gc.set_threshold(10_000)  # by default it collects about once a turn, for a tenth of the CPU
     return uvloop.run(main)
 
 

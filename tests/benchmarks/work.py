@@ -20,7 +20,9 @@ ROOT = Path(__file__).parents[2]
 # Importing the lab would load our whole package into the peers' processes.
 LAB = runpy.run_path(str(ROOT / "bots/lab/prompts.py"))
 # Every side gets the event loop and the collector's setting that `bots serve` uses.
-run = runpy.run_path(str(ROOT / "bots/server/eventloop.py"))["run"]
+_EVENT_LOOP = runpy.run_path(str(ROOT / "bots/server/eventloop.py"))
+_EVENT_LOOP["collect_garbage_rarely"]()
+run = _EVENT_LOOP["run"]
 INTAKE = LAB["INTAKE"].format(wanted="full name and phone number")
 INSTRUCT = LAB["INSTRUCT"]
 
