@@ -7,7 +7,7 @@ date as the language writes it. Babel is imported only when one of these is fill
 import re
 from collections.abc import Mapping
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from core.errors import ConfigError
@@ -20,8 +20,10 @@ _FORMATTED = re.compile(r"\{([^\W\d]\w*):(date|datetime|[^{}|]*\|[^{}]*)\}")
 _PLURAL_ORDER = ("zero", "one", "two", "few", "many", "other")
 
 
-def names_in(template: str) -> set[str]:
-    return placeholders(template) | {found[1] for found in _FORMATTED.finditer(template)}
+@lru_cache(maxsize=4096)
+def names_in(template: str) -> frozenset[str]:
+    formatted = (found[1] for found in _FORMATTED.finditer(template))
+    return frozenset(placeholders(template).union(formatted))
 
 
 def check_text(name: str, text: object, original: str) -> str:
