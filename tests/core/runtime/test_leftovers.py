@@ -110,7 +110,7 @@ async def test_a_run_goes_to_the_replica_whose_code_it_needs(postgres_url):
         await old.say("?")
         new._runtime.start()
         assert await new.say("/status") == []
-        assert "waiting for your answer" in (await old.advance())[0]
+        assert "waiting for your answer" in (await until(old.advance))[0]
         await new.say("/status")
         new._now += 4  # and this time no other replica takes it
         await until(lambda: any("just been updated" in text for text in new.messages))
@@ -128,7 +128,7 @@ async def test_each_input_is_offered_afresh_to_the_replica_whose_code_it_needs(p
         new._runtime.start()
         for _ in range(4):
             assert await new.say("/status") == []
-            assert "waiting for your answer" in (await old.advance())[0]
+            assert "waiting for your answer" in (await until(old.advance))[0]
             new._now += 2
 
 
