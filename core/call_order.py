@@ -11,20 +11,20 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
+from core.deadlines import Deadline, deadlines, stopped
+
 TICK_SECONDS = 0.01
 QUICK_TICKS = 10
 """A call is slow after this many. A stall of the whole process, however long, counts as one."""
 _TURNS_TO_SETTLE = 10
 """Enough turns of the event loop for the steps that follow an outcome to take their places."""
 
-_timeouts: ContextVar[frozenset[asyncio.Timeout]] = ContextVar("timeouts", default=frozenset())
-
 
 @dataclass(slots=True, eq=False)
 class _Place:
     first: asyncio.Future[None]
     """Done once no other place is ahead of it."""
-    timeouts: frozenset[asyncio.Timeout] = field(default_factory=_timeouts.get)
+    deadlines: frozenset[Deadline] = field(default_factory=deadlines.get)
     """Those of the nodes around its call."""
 
 
@@ -78,27 +78,19 @@ class Line:
         if place in self._places:
             if timer := self._places[place]:
                 timer.cancel()
-            with self._timeouts_put_off(place):
+            with stopped(self._excused(place)):
                 await place.first
             for _ in range(_TURNS_TO_SETTLE):
                 await asyncio.sleep(0)
 
-    @contextmanager
-    def _timeouts_put_off(self, place: _Place) -> Iterator[None]:
+    def _excused(self, place: _Place) -> set[Deadline]:
         """Waiting is not a node's own work, unless a call ahead is inside that node too."""
-        own = set(place.timeouts)
+        own = set(place.deadlines)
         for ahead in self._places:
             if ahead is place or not own:
                 break
-            own -= ahead.timeouts
-        # They are moved and not stopped, because a model's queue may stop them meanwhile.
-        began, ample = self._loop.time(), 10 * QUICK_TICKS * TICK_SECONDS
-        moved = [] if place.first.done() else [one for one in own if _move(one, ample)]
-        try:
-            yield
-        finally:
-            for timeout in moved:
-                _move(timeout, self._loop.time() - began - ample)
+            own -= ahead.deadlines
+        return own
 
     def _leave(self, place: _Place) -> None:
         if timer := self._places.pop(place, None):
@@ -108,14 +100,6 @@ class Line:
     def _call_first(self) -> None:
         if (place := next(iter(self._places), None)) and not place.first.done():
             place.first.set_result(None)
-
-
-def _move(timeout: asyncio.Timeout, seconds: float) -> bool:
-    """False if it has run out or is stopped."""
-    if (when := timeout.when()) is None or timeout.expired():
-        return False
-    timeout.reschedule(when + seconds)
-    return True
 
 
 current_line: ContextVar[Line | None] = ContextVar("current_line", default=None)
@@ -129,13 +113,3 @@ def calls_in_order() -> Iterator[None]:
         yield
     finally:
         current_line.reset(token)
-
-
-@contextmanager
-def waits_excused(timeout: asyncio.Timeout) -> Iterator[None]:
-    """Surrounds a node with a timeout, which its waits behind other nodes must not use up."""
-    token = _timeouts.set(_timeouts.get() | {timeout})
-    try:
-        yield
-    finally:
-        _timeouts.reset(token)

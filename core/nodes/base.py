@@ -10,16 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypedDict
 
 from core import threads
-from core.call_order import waits_excused
 from core.cleaning import valid_text
 from core.context import Context
+from core.deadlines import working_timeout
 from core.effects import outdated
 from core.errors import ConfigError, RunError
 from core.events import EventData
 from core.frames import NodeKind
 from core.functions import call, check_takes_ctx
 from core.model import Model, ModelRequest
-from core.model_queue import working_timeout
 from core.nodes.paused import Paused
 from core.nodes.retry import Retry
 from core.nodes.visit import Result, Visit
@@ -205,8 +204,7 @@ class Node(ABC):
     async def _run_in_time(self, visit: Visit) -> Result:
         try:
             async with working_timeout(self.timeout) as deadline:
-                with waits_excused(deadline):
-                    return await self.run(visit)
+                return await self.run(visit)
         except TimeoutError:
             if deadline.expired():
                 raise TimeoutError(f"{self.name} took longer than {self.timeout} s.") from None

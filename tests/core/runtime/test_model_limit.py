@@ -6,9 +6,10 @@ import selectors
 
 import pytest
 
+from core.deadlines import working_timeout
 from core.errors import ModelUnavailable
 from core.model import Model, ModelReply, ModelRequest
-from core.model_queue import Caller, caller, working_timeout
+from core.model_queue import Caller, caller
 from core.runtime.model_limit import PATIENCE_SECONDS, ModelLimit
 
 REFUSAL_SECONDS = 0.02
