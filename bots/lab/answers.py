@@ -3,6 +3,7 @@
 from bots import Context, escape
 from bots.lab import cues
 from bots.lab.names import fold
+from bots.lab.phrases import has_phrase
 from bots.lab.settings import Answer, in_language
 from bots.lab.sites import Sites
 
@@ -34,7 +35,7 @@ class Answers:
                 return [topic]
         if not cues.is_question(ctx, text):
             return []
-        own = [key for key in self._answers if cues.has_phrase(text, self._words(key))]
+        own = [key for key in self._answers if has_phrase(text, self._words(key))]
         known = [topic for topic in KNOWN if cues.mentions(ctx, text, topic)]
         return list(dict.fromkeys([*own, *known]))
 

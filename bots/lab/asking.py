@@ -9,6 +9,7 @@ from bots.lab.answers import Answers
 from bots.lab.likeness import differences, suffix_of
 from bots.lab.names import same_name, words
 from bots.lab.phones import find_phone, tail
+from bots.lab.phrases import has_phrase
 
 _TRIES = 3
 _LEAD_IN = 10
@@ -65,7 +66,7 @@ class Asking:
         first = "lab_share_own_contact" if "writer" in ctx.state else "lab_share_contact"
         for prompt in (first, "lab_contact_missing", "lab_contact_missing"):
             answer = self._ask(ctx.text(prompt), share_contact=True)
-            if cues.introduces(ctx, answer) and not cues.has_phrase(answer, name):
+            if cues.introduces(ctx, answer) and not has_phrase(answer, name):
                 ctx.state.pop("writer", None)
                 raise StartAgain(answer)
             if tail(other := find_phone(answer)) not in ("", tail(phone)):

@@ -1,15 +1,12 @@
-"""What a patient's message is about, by the phrases in the language files. No model is asked.
-
-A list of phrases is separated by commas. One that ends in * also matches longer words.
-"""
+"""What a patient's message is about, by the phrases in the language files. No model is asked."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from bots import Context
 from bots.lab.names import words
 from bots.lab.phones import find_phone
+from bots.lab.phrases import UNSPACED, as_line, has_phrase, pattern_of
 from bots.lab.texts import in_every_language
 
 WRITTEN = "temp:lab_heard"
@@ -20,20 +17,14 @@ FOR_SELF = "for_self"
 
 RELATIONS = ("child", "parent", "partner", "other")
 
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
-
-
-def has_phrase(text: str, phrases: str) -> bool:
-    return bool(_pattern(phrases).search(_line(text)))
-
 
 def mentions(ctx: Context, text: str, cue: str) -> bool:
-    return bool(_cue(ctx, cue).search(_line(text)))
+    return bool(_cue(ctx, cue).search(as_line(text)))
 
 
 def is_just(ctx: Context, text: str, cue: str) -> bool:
     """Whether the message is one of the cue's phrases, and no more than politeness besides."""
-    line = _cue(ctx, "polite").sub("", _line(text)).strip()
+    line = _cue(ctx, "polite").sub("", as_line(text)).strip()
     return bool(_cue(ctx, cue).fullmatch(line))
 
 
@@ -41,7 +32,7 @@ def without(ctx: Context, text: str, cue: str) -> str:
     """The first clause of a message, as it was typed, less an opening phrase of the cue."""
     tokens = re.split("[,;，。\n]", text)[0].split()
     pattern = _cue(ctx, cue)
-    opening = next((n for n in (3, 2, 1) if pattern.fullmatch(_line(" ".join(tokens[:n])))), 0)
+    opening = next((n for n in (3, 2, 1) if pattern.fullmatch(as_line(" ".join(tokens[:n])))), 0)
     return " ".join(tokens[opening:]).strip(".!")
 
 
@@ -89,7 +80,7 @@ def in_digits(phone: str) -> str:
         return phone
     spellings = enumerate(in_every_language("lab_digits").split(","))
     digits = {word: str(at % 10) for at, spelled in spellings for word in words(spelled)}
-    said = words(_UNSPACED.sub(r" \g<0> ", phone))
+    said = words(UNSPACED.sub(r" \g<0> ", phone))
     times = {"double": 2, "triple": 3}
     spoken = (digits.get(word, "") * times.get(before, 1) for before, word in pairwise(["", *said]))
     return "".join(spoken) or phone
@@ -117,26 +108,4 @@ def introduces(ctx: Context, text: str) -> bool:
 def _cue(ctx: Context, cue: str) -> re.Pattern[str]:
     """People mix languages, so every shipped one counts, beside the lab's wording for theirs."""
     key = f"lab_cue_{cue}"
-    return _pattern(in_every_language(key), ctx.text(key))
-
-
-@lru_cache(maxsize=16)
-def _line(text: str) -> str:
-    return " ".join(words(text))
-
-
-@lru_cache(maxsize=512)
-def _pattern(*lists: str) -> re.Pattern[str]:
-    spaced: set[str] = set()
-    unspaced: set[str] = set()
-    for phrase in re.split("[,，、]", ",".join(lists)):
-        line = " ".join(words(phrase))
-        if _UNSPACED.search(line):
-            unspaced.add(line)
-        elif line:
-            spaced.add(line + (r"\S*" if phrase.rstrip().endswith("*") else r"(?!\S)"))
-    return re.compile(rf"(?<!\S){_longest_of(spaced)}|{_longest_of(unspaced)}")
-
-
-def _longest_of(options: set[str]) -> str:
-    return f"(?:{'|'.join(sorted(options, key=len, reverse=True)) or '(?!)'})"
+    return pattern_of(in_every_language(key), ctx.text(key))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from bots import Context, escape
-from bots.lab.cues import has_phrase
 from bots.lab.identity import is_minor
 from bots.lab.names import words
+from bots.lab.phrases import has_phrase
 from bots.lab.records.patients import Order, Patient
 from bots.lab.settings import LabSettings, in_language
 from bots.lab.sites import Sites

@@ -5,6 +5,7 @@ from bots.lab import cues, reminders
 from bots.lab.answers import OWED, Answers
 from bots.lab.names import same_name, words
 from bots.lab.phones import find_phone
+from bots.lab.phrases import has_phrase
 from bots.lab.release import REMEMBERED, Release
 from bots.lab.settings import LabSettings
 from bots.lab.sites import Sites
@@ -95,7 +96,7 @@ class Reception:
             return _done(f"{reply}\n\n{ctx.text('lab_can_check_in')}")
         asks = cues.is_question(ctx, text)
         if "patient" in ctx.state and not topics:
-            why = asks or cues.has_phrase(text, ctx.text("lab_why_words"))
+            why = asks or has_phrase(text, ctx.text("lab_why_words"))
             return self._check_in(ctx, text, ctx.text("lab_not_released") if why else "")
         # A check-in is itself the answer to a question about one's tests.
         for_us = any(cues.mentions(ctx, text, cue) for cue in ("visit", "orders", "fasting"))
@@ -118,7 +119,7 @@ class Reception:
             return _done(reply)
         tests = ", ".join(ctx.state.get("tests", ()))
         own = any(cues.mentions(ctx, text, cue) for cue in ("orders", "fasting"))
-        own = own or not words(text) or cues.has_phrase(text, tests)
+        own = own or not words(text) or has_phrase(text, tests)
         whom = cues.relation(ctx, text)
         if own and whom not in ("", ctx.state.get("writer", {}).get("relation")):
             return self._check_in(ctx, text, "")  # "My son needs his tests too."

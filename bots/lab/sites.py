@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from bots import Context, StaffChat, escape
-from bots.lab.cues import has_phrase
 from bots.lab.names import fold
+from bots.lab.phrases import has_phrase
 from bots.lab.records.patients import Order
 from bots.lab.settings import Site, in_language
 

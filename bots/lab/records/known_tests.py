@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bots.lab.cues import has_phrase
 from bots.lab.names import fold, words
+from bots.lab.phrases import has_phrase
 from bots.lab.settings import LabSettings
 
 _LAB_CODE = re.compile(
