@@ -17,7 +17,7 @@ chat: $(VENV)/.serve
 	@$(BIN)/bots chat $(ARGS)
 
 test: $(VENV)/.develop
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.develop
 	$(BIN)/ruff check .

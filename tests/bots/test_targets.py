@@ -14,9 +14,11 @@ BOT = "from bots import Agent\nbot = Agent(name='mine')\n"
 @pytest.fixture(autouse=True)
 def forget_imports(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "path", list(sys.path))
+    before = set(sys.modules)
     yield
-    for name, module in list(sys.modules.items()):
-        if str(tmp_path) in str(Path(getattr(module, "__file__", None) or "/").resolve()):
+    for name in sys.modules.keys() - before:
+        file = getattr(sys.modules[name], "__file__", None) or "/"
+        if Path(file).resolve().is_relative_to(tmp_path):
             del sys.modules[name]
 
 

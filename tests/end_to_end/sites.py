@@ -19,6 +19,8 @@ TRANSPORTS = {
     "slack-socket": Slack,
     "slack-http": partial(Slack, over_http=True),
 }
+ONE_OF_EACH = ("telegram-polling", "slack-socket")
+"""For scenarios that wait on a clock or a rate limit, where the transport changes nothing."""
 CLERK = f"{Path(__file__).with_name('clerk.py')}:bot"
 
 # Servers that all start at once would each take too long over their start-up checks.
@@ -69,15 +71,15 @@ class Office(Site):
         return (self.server.cwd / f"{name}.go").touch
 
 
-def office(toml=""):
-    """The clerk on every transport, with this `bots.toml`."""
+def office(toml="", transports=TRANSPORTS):
+    """The clerk on each transport, with this `bots.toml`."""
 
     def build(transport, folder):
         (folder / "bots.toml").write_text(toml)
         private = ["You said", "hello", "parcel", "chest pain", "nurse", "2025550142"]
         return Office(Server(CLERK, cwd=folder), [TRANSPORTS[transport]()], private).running()
 
-    return Stage(build, *TRANSPORTS)
+    return Stage(build, *transports)
 
 
 class FrontDesk(Office):
@@ -100,7 +102,7 @@ def _front_desk(transport, folder):
     return FrontDesk(server, [TRANSPORTS[transport]()], private).running()
 
 
-FRONT_DESK = Stage(_front_desk, "telegram-polling", "slack-socket")
+FRONT_DESK = Stage(_front_desk, *ONE_OF_EACH)
 
 
 @asynccontextmanager

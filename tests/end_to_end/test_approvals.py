@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from tests.end_to_end.sites import office
+from tests.end_to_end.sites import ONE_OF_EACH, office
 
 scenario = office().scenario
 
@@ -180,7 +180,7 @@ async def test_a_handoff_relays_both_ways_until_it_is_handed_back(site):
     await platform.closed(card, "Handed back by nurse")
 
 
-@scenario("telegram-polling", "slack-socket", alone=True)
+@scenario(*ONE_OF_EACH, alone=True)
 async def test_a_handoff_stays_in_its_thread_when_the_staff_chat_changes(site):
     platform, server, person = site.platform, site.server, site.platform.person()
     await person.commands("human", "asked our staff to join")

@@ -1,10 +1,10 @@
-"""Commands and emergencies, in every state that a person can be in, on every transport."""
+"""Commands and emergencies, in every state that a person can be in, on both platforms."""
 
 import asyncio
 
-from tests.end_to_end.sites import office
+from tests.end_to_end.sites import ONE_OF_EACH, office
 
-scenario = office().scenario
+scenario = office(transports=ONE_OF_EACH).scenario
 
 
 async def in_a_question(site, person):

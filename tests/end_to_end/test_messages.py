@@ -216,3 +216,11 @@ async def test_updates_are_taken_when_their_ids_start_again_lower(site):
 async def test_a_message_outlives_a_dropped_socket(site):
     await site.platform.fake.drop_sockets()
     await site.platform.person().asks("hello", "You said: hello")
+
+
+@scenario("telegram-webhook", "slack-http", alone=True)
+async def test_a_message_that_is_pushed_at_a_dead_server_is_answered_by_the_next(site):
+    await site.server.kill()
+    await (person := site.platform.person()).says("hello")
+    await site.server.start()
+    await person.sees("You said: hello")

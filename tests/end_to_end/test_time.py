@@ -1,16 +1,17 @@
-"""Consent, timeouts and crashes, on every transport."""
+"""Consent, timeouts and crashes, on both platforms."""
 
 import asyncio
 
-from tests.end_to_end.sites import office
+from tests.end_to_end.sites import ONE_OF_EACH, office
 from tests.served import run_bots
 
-scenario = office("""
+SETTINGS = """
 consent = true
 approval_timeout = 10
 handoff_timeout = 1
 session_timeout = 1
-""").scenario
+"""
+scenario = office(SETTINGS, ONE_OF_EACH).scenario
 
 
 async def consenting(site):
