@@ -50,7 +50,6 @@ class SqlStore(ABC):
     def __init__(self) -> None:
         self._writes: Batcher[Write, None] = Batcher(self._write)
         self._claims: Batcher[str, Claim | None] = Batcher(self._claim)
-        self._inboxes: Batcher[str, list[InboxRow]] = Batcher(self._read_inboxes)
         self._reads: Batcher[Sequence[str], dict[str, str]] = Batcher(self._read_shared)
 
     async def __aenter__(self) -> Self:
@@ -66,7 +65,6 @@ class SqlStore(ABC):
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self._inboxes.drain()
             await self._reads.drain()
             await self._claims.drain()
             await self._writes.drain()
@@ -121,13 +119,7 @@ class SqlStore(ABC):
         return await self._claims.submit(conversation)
 
     async def inputs(self, conversation: str) -> list[InboxRow]:
-        return await self._inboxes.submit(conversation)
-
-    async def _read_inboxes(self, conversations: Sequence[str]) -> list[list[InboxRow]]:
-        found: dict[str, list[InboxRow]] = {id: [] for id in conversations}
-        for row in map(InboxRow._make, await self._fetch("inputs", self._array(list(found)))):
-            found[row.conversation].append(row)
-        return [list(found[id]) for id in conversations]
+        return [InboxRow(*row) for row in await self._fetch("inputs", conversation)]
 
     async def due(self, prefix: str, now: float, limit: int) -> list[tuple[str, bool]]:
         return [(id, bool(mail)) for id, mail in await self._fetch("due", prefix, now, limit)]

@@ -139,6 +139,9 @@ SELECT id FROM conversations WHERE id > $1 ORDER BY id LIMIT 1;
 SELECT id, session, bot, channel, status, started, updated, person, alias, name, reference
 FROM conversations WHERE id = $1;
 
+-- name: inputs
+SELECT key, conversation, at, body FROM inbox WHERE conversation = $1 ORDER BY number;
+
 -- name: due
 SELECT id, max(mail) FROM (
     SELECT conversation AS id, 1 AS mail FROM inbox

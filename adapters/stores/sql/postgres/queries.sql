@@ -152,9 +152,6 @@ RETURNING count;
 -- name: forget_counts
 DELETE FROM counts WHERE began < $1;
 
--- name: inputs
-SELECT key, conversation, at, body FROM inbox WHERE conversation = ANY($1) ORDER BY number;
-
 -- name: shared_rows
 SELECT id, body FROM shared WHERE id = ANY($1);
 

@@ -35,10 +35,6 @@ SELECT id, 'input', number, body, key, at FROM wanted CROSS JOIN inbox ON conver
 UNION ALL
 SELECT id, 'letter', number, body, NULL, NULL FROM wanted CROSS JOIN outbox ON conversation = id;
 
--- name: inputs
-SELECT inbox.key, conversation, at, body
-FROM json_each($1) CROSS JOIN inbox ON conversation = value ORDER BY number;
-
 -- name: shared_rows
 SELECT shared.id, body FROM json_each($1) CROSS JOIN shared ON shared.id = value;
 
