@@ -135,7 +135,8 @@ def written_in(text: str) -> str:
 def details_in(text: str) -> str:
     """The language of the few words around a name, a number or a date, or nothing.
 
-    It is weaker evidence than `written_in`, since people copy such words from a question.
+    It is weaker evidence than `written_in`, since people copy such words from a question. It never
+    gives the fallback language, whose labels all others borrow.
     """
     text, scores = _wording(text), {}
     words = set(re.findall(rf"(?:{SPACED}|')+", text.lower()))
@@ -148,7 +149,7 @@ def details_in(text: str) -> str:
             scores[one.tag] = (signs + len(words & spaced), signs)
     most = max((score for score, _ in scores.values()), default=0)
     best = [tag for tag, (score, _) in scores.items() if score == most]
-    return best[0] if len(best) == 1 and scores[best[0]][1] else ""
+    return best[0] if len(best) == 1 and best != [FALLBACK] and scores[best[0]][1] else ""
 
 
 def _wording(text: str) -> str:

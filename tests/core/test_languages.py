@@ -152,6 +152,12 @@ async def test_the_words_around_details_show_a_language_that_nothing_else_has(te
         assert await said(chat, text, user="known", language="zh") in ("zh", written_in(text))
 
 
+@pytest.mark.parametrize("text", ["Rosa Díaz, tel 555-0142", "Rosa Díaz, WhatsApp: 5550142"])
+async def test_a_borrowed_english_label_leaves_the_bots_own_language(text):
+    async with Chat(flow(echo), language="es") as chat:
+        assert await said(chat, text) == "es"
+
+
 async def test_an_admin_can_keep_a_bot_to_one_language():
     async with Chat(flow(echo), languages=["en"]) as chat:
         assert await said(chat, "Buenas tardes", language="es") == "en"
