@@ -40,7 +40,7 @@ _FILTERED = {
 }  # fmt: skip
 
 
-class Gemini(RemoteModel):
+class Gemini(RemoteModel[genai.Client]):
     takes = frozenset(
         ("image/jpeg", "image/png", "image/webp", "image/heic", "image/heif", "application/pdf")
     )
@@ -56,7 +56,6 @@ class Gemini(RemoteModel):
     ) -> None:
         super().__init__("gemini", model, setting, timeout)
         self._backend = "vertex" if vertex else "developer"
-        self._client: genai.Client | None = None
         self._schemaless: set[str] = set()
         """The agents whose schemas the model has refused."""
         self._options: Json = {"enterprise": vertex}
@@ -75,23 +74,18 @@ class Gemini(RemoteModel):
         for name in ("google_genai", "google.auth"):
             logging.getLogger(name).setLevel(logging.WARNING)
 
-    @property
-    def _models(self) -> genai.models.AsyncModels:
-        if self._client is None:
-            # Without retry options the SDK resends after a dropped connection.
-            once = types.HttpRetryOptions(attempts=1)
-            http = types.HttpOptions(retry_options=once, api_version=self._version)
-            self._client = genai.Client(**self._options, http_options=http)
-        return self._client.aio.models
+    def _connect(self) -> genai.Client:
+        # Without retry options the SDK resends after a dropped connection.
+        once = types.HttpRetryOptions(attempts=1)
+        http = types.HttpOptions(retry_options=once, api_version=self._version)
+        return genai.Client(**self._options, http_options=http)
 
-    async def close(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            await client.aio.aclose()
-            client.close()
+    async def _disconnect(self, client: genai.Client) -> None:
+        await client.aio.aclose()
+        client.close()
 
     async def _probe(self) -> None:
-        await self._models.get(model=self.model)
+        await self.client.aio.models.get(model=self.model)
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
         config = _config(request, enforce_schema=request.agent not in self._schemaless)
@@ -124,7 +118,7 @@ class Gemini(RemoteModel):
     ) -> "_Answer":
         answer = _Answer(self.name)
         if not on_text:
-            response = await self._models.generate_content(
+            response = await self.client.aio.models.generate_content(
                 model=self.model, contents=contents, config=config
             )
             if response.candidates is None and not (
@@ -134,7 +128,7 @@ class Gemini(RemoteModel):
                 raise ModelUnavailable(f"{self.name} sent something other than a reply.")
             answer.add(response)
             return answer
-        stream = await self._models.generate_content_stream(
+        stream = await self.client.aio.models.generate_content_stream(
             model=self.model, contents=contents, config=config
         )
         async with aclosing(cast(AsyncGenerator[types.GenerateContentResponse], stream)) as chunks:

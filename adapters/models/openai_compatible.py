@@ -27,7 +27,7 @@ _WRAPPED = "answer"
 _NO_LABEL = "?"
 
 
-class OpenAICompatible(RemoteModel):
+class OpenAICompatible(RemoteModel[openai.AsyncOpenAI]):
     takes = frozenset(("image/jpeg", "image/png", "image/webp", "image/gif", "application/pdf"))
 
     def __init__(
@@ -40,7 +40,6 @@ class OpenAICompatible(RemoteModel):
     ) -> None:
         super().__init__("openai", model, setting, timeout)
         self.key_setting = f"{prefix}_API_KEY"
-        self._client: openai.AsyncOpenAI | None = None
         self._url = os.environ.get(f"{prefix}_BASE_URL") or "https://api.openai.com/v1"
         try:
             host = httpx2.URL(self._url).host
@@ -59,24 +58,19 @@ class OpenAICompatible(RemoteModel):
         for name in ("openai", "httpx2", "httpcore2"):
             logging.getLogger(name).setLevel(logging.WARNING)
 
-    @property
-    def api(self) -> openai.AsyncOpenAI:
-        if self._client is None:
-            self._client = openai.AsyncOpenAI(
-                # The SDK insists on a key, which a local server ignores.
-                api_key=os.environ.get(self.key_setting, "").strip() or "none",
-                base_url=self._url,
-                max_retries=0,
-                timeout=None,
-                # The runtime limits the calls, and each takes one connection at most.
-                http_client=openai.DefaultAsyncHttpxClient(limits=httpx2.Limits()),
-            )
-        return self._client
+    def _connect(self) -> openai.AsyncOpenAI:
+        return openai.AsyncOpenAI(
+            # The SDK insists on a key, which a local server ignores.
+            api_key=os.environ.get(self.key_setting, "").strip() or "none",
+            base_url=self._url,
+            max_retries=0,
+            timeout=None,
+            # The runtime limits the calls, and each takes one connection at most.
+            http_client=openai.DefaultAsyncHttpxClient(limits=httpx2.Limits()),
+        )
 
-    async def close(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            await client.close()
+    async def _disconnect(self, client: openai.AsyncOpenAI) -> None:
+        await client.close()
 
     def cannot(self, request: ModelRequest) -> str | None:
         return _lacking(request.settings.given(), self.protocol == "responses")
@@ -97,7 +91,7 @@ class OpenAICompatible(RemoteModel):
         return None
 
     async def _probe(self) -> None:
-        listed = [model.id for model in (await self.api.models.list()).data]
+        listed = [model.id for model in (await self.client.models.list()).data]
         # A server with one model, such as llama.cpp's, answers to any name.
         if self.model not in listed and len(listed) != 1:
             raise self._refused(Refusal(404, ""))
@@ -188,7 +182,7 @@ class OpenAICompatible(RemoteModel):
 
     async def _chunks(self, query: Query) -> AsyncGenerator[Json]:
         endpoint: Any = (
-            self.api.responses if self._uses_responses(query) else self.api.chat.completions
+            self.client.responses if self._uses_responses(query) else self.client.chat.completions
         )
         if not query.streamed:
             yield (await endpoint.create(**self._body(query))).to_dict(warnings=False)

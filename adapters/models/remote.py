@@ -7,7 +7,9 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import Generic, TypeVar
 
+from adapters.models import side_loop
 from adapters.models.files import FileReader
 from adapters.models.refusals import Refusal
 from core.certificates import certificate_problem
@@ -25,6 +27,10 @@ from core.model import HistoryEntry, Model, ModelReply, ModelRequest
 
 log = logging.getLogger("bots.models")
 
+Client = TypeVar("Client")
+
+MANY_PARTS = 150
+"""A history with more messages, calls and results than this goes to the side loop."""
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 # Providers refuse a turn with no text.
 BLANK = "(empty)"
@@ -43,7 +49,7 @@ class _BadRequest(ModelError):
     """Something in the request was refused. Servers seldom say what, so a file is suspected."""
 
 
-class RemoteModel(Model):
+class RemoteModel(Model, Generic[Client]):
     key_setting: str
     """Names the variable that holds the credentials."""
     takes: frozenset[str]
@@ -55,6 +61,26 @@ class RemoteModel(Model):
         self._setting = setting
         self._timeout = timeout
         self._files = FileReader(self.takes)
+        self._clients: dict[bool, Client] = {}
+        """By whether each is the side loop's."""
+
+    @property
+    def client(self) -> Client:
+        if (aside := side_loop.is_current()) not in self._clients:
+            self._clients[aside] = self._connect()
+        return self._clients[aside]
+
+    async def close(self) -> None:
+        clients, self._clients = self._clients, {}
+        for aside, client in clients.items():
+            closing = self._disconnect(client)
+            await (side_loop.run(closing) if aside else closing)
+
+    def _connect(self) -> Client:
+        raise NotImplementedError
+
+    async def _disconnect(self, client: Client) -> None:
+        raise NotImplementedError
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
         raise NotImplementedError
@@ -71,12 +97,19 @@ class RemoteModel(Model):
             self._files.reading(request) as whole,
             self.attempt(files=bool(whole.attachments)),
         ):
-            reply = await self._generate(whole)
+            parts = sum(1 + len(turn.calls) + len(turn.results) for turn in whole.history)
+            reply = await (self._generate_aside if parts > MANY_PARTS else self._generate)(whole)
         if not reply.calls and not reply.text.strip():
             raise ModelMalformed(f"{self.name} sent an empty reply.")
         if request.output_schema and (fenced := _FENCED.fullmatch(reply.text.strip())):
             return replace(reply, text=fenced[1].strip())
         return reply
+
+    async def _generate_aside(self, request: ModelRequest) -> ModelReply:
+        if not request.on_text:
+            return await side_loop.run(self._generate(request))
+        with side_loop.calling_back(request.on_text) as on_text:
+            return await side_loop.run(self._generate(replace(request, on_text=on_text)))
 
     async def probe(self) -> None:
         try:

@@ -21,7 +21,7 @@ class OpenAITranscriber(RemoteTranscriber):
         code = language.partition("-")[0]
         if len(code) == 2 and self._server.model.startswith("gpt-transcribe"):
             hint = {"languages": [code]}
-        reply = await self._server.api.audio.transcriptions.create(
+        reply = await self._server.client.audio.transcriptions.create(
             model=self._server.model, file=(name, audio, media_type), response_format="json", **hint
         )
         sent = reply.to_dict(warnings=False)

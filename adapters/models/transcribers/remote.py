@@ -3,6 +3,7 @@
 import io
 import logging
 import wave
+from typing import Any
 
 from adapters.models.remote import RemoteModel
 from core.errors import (
@@ -24,7 +25,7 @@ log = logging.getLogger("bots.models")
 class RemoteTranscriber(Transcriber):
     """It borrows a model's connection, time limit and reading of failures."""
 
-    def __init__(self, server: RemoteModel) -> None:
+    def __init__(self, server: RemoteModel[Any]) -> None:
         self.name = server.name
         self._server = server
 

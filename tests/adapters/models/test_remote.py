@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import traceback
 from dataclasses import replace
 
@@ -110,6 +111,48 @@ async def test_cancelling_hangs_up_and_closing_is_not_final(server, connect):
     server.release()
     await model.close()
     assert (await model.generate(ask())).text == "Hello."
+
+
+LONG = [HistoryEntry(("user", "model")[number % 2], f"Turn {number}") for number in range(301)]
+
+
+async def test_a_long_history_is_converted_off_the_loop_and_previewed_on_it(server, connect):
+    readers, previews = set(), []
+
+    class Watched(HistoryEntry):
+        def __getattribute__(self, name):
+            if name == "role":
+                readers.add(threading.current_thread())
+            return super().__getattribute__(name)
+
+    def preview(text):
+        previews.append((text, threading.current_thread()))
+
+    server.script.append("Fine.")
+    request = replace(ask(on_text=preview), history=[*LONG[:-1], Watched("user", "Last")])
+    readers.clear()
+    assert (await connect(server).generate(request)).text == "Fine."
+    assert len(server.requests[0].request.history) == len(LONG)
+    assert readers and threading.current_thread() not in readers
+    assert previews == [("Fine.", threading.current_thread())]
+
+
+async def test_a_long_historys_call_fails_hangs_up_and_closes_as_any_other(server, connect):
+    model, long = connect(server), replace(ask(), history=LONG)
+    server.script += ["Short.", 429, server.DROP]
+    assert (await model.generate(ask())).text == "Short."
+    for _ in range(2):
+        with pytest.raises(ModelUnavailable):
+            await model.generate(long)
+    server.script.append("Hello.")
+    server.hold()
+    call = asyncio.create_task(model.generate(long))
+    await until(lambda: server.held)
+    call.cancel()
+    await until(lambda: not server.held)
+    server.release()
+    await model.close()
+    assert (await model.generate(long)).text == "Hello."
 
 
 async def test_probe_names_the_setting_to_change(server, connect, caplog):

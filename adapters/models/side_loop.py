@@ -1,0 +1,50 @@
+"""A second event loop, in a thread, for calls that would hold up every chat on the first.
+
+The providers' SDKs convert a whole history without yielding, at about 0.2 ms for each part.
+A client belongs to the loop that it was made on, so a model keeps one for each.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_THREAD = "bots-side-loop"
+
+
+def is_current() -> bool:
+    return threading.current_thread().name == _THREAD
+
+
+async def run(work: Coroutine[Any, Any, T]) -> T:
+    """Cancelling this cancels the work."""
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
+
+
+@contextmanager
+def calling_back(callback: Callable[[str], None]) -> Iterator[Callable[[str], None]]:
+    """Gives the side loop a way to have `callback` called on this one, until the block ends."""
+    loop, wanted = asyncio.get_running_loop(), True
+
+    def arrive(text: str) -> None:
+        if wanted:
+            callback(text)
+
+    def send(text: str) -> None:
+        loop.call_soon_threadsafe(arrive, text)
+
+    try:
+        yield send
+    finally:
+        wanted = False
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
+    return loop
