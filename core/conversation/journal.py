@@ -26,6 +26,9 @@ from core.staff_queue import write_queue
 from core.store import AuditRow, Checkpoint, Claim, FilePart, Head, SessionRow
 from core.waiting import waiting_for
 
+WOKEN_AT_ONCE = 16
+"""Hundreds of tools can wait for one commit. Starting all together would hold up other chats."""
+
 
 class NewFile(NamedTuple):
     session: int
@@ -228,10 +231,12 @@ class Journal:
         await self.shared.let_go()
         for monitor in self.services.monitors:
             monitor.committed(self.id, [event for _, _, event in unsaved])
-        del self._savers[: len(savers)]
-        for saved in savers:
+        for count, saved in enumerate(savers, 1):
             if not saved.done():
                 saved.set_result(None)
+            if count % WOKEN_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        del self._savers[: len(savers)]
 
     def keep_parsed(self) -> None:
         """Leave the conversation in memory for its next owner, if it is just as it was stored."""
