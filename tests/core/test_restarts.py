@@ -14,7 +14,7 @@ from tests.core.nestings import BRANCHES, Nesting
 from tests.core.parts import of_kind, output
 from tests.fakes.shop import Shop
 
-SEEDS = range(5096, 5156)
+SEEDS = range(5096, 5181)
 """Any will do. These spread the kinds of node evenly, so fewer are needed."""
 CONCURRENT = {"parallel", "join", "map", "gathered", "adk_join", "adk_worker"}
 
@@ -124,4 +124,4 @@ async def test_restarts_change_no_message_tool_call_output_or_state(seed):
 
 def test_the_seeds_cover_every_kind_of_node_many_times():
     counts = Counter(kind for seed in SEEDS for kind in Nesting(seed).kinds)
-    assert min(counts[kind] for kind in LEAVES + BRANCHES) >= 8
+    assert min(counts[kind] for kind in LEAVES + BRANCHES) >= 10

@@ -1,10 +1,10 @@
-"""Commands and emergencies, in every state that a person can be in, on both platforms."""
+"""Commands and emergencies, in every state that a person can be in, on every transport."""
 
 import asyncio
 
-from tests.end_to_end.sites import ONE_OF_EACH, office
+from tests.end_to_end.sites import office
 
-scenario = office(transports=ONE_OF_EACH).scenario
+scenario = office().scenario
 
 
 async def in_a_question(site, person):

@@ -155,3 +155,10 @@ def test_a_fhir_order_has_its_dates(occurs, appointment):
     request = {"status": "active", "code": {"text": "CBC"}, "authoredOn": "2026-12-01T10:00:00Z"}
     order = read_order(request | {"occurrenceDateTime": occurs}, Categories(LabSettings()))
     assert (order.ordered, order.appointment) == ("2026-12-01", appointment)
+
+
+def test_a_fhir_order_for_a_month_to_come_has_no_appointment_and_cannot_be_too_old():
+    request = {"status": "active", "code": {"text": "CBC"}, "authoredOn": "2020-12-01T10:00:00Z"}
+    month = f"{datetime.now(UTC).year + 1}-03"
+    order = read_order(request | {"occurrenceDateTime": month}, Categories(LabSettings()))
+    assert (order.ordered, order.appointment) == ("", "")
