@@ -21,6 +21,7 @@ _EDGE = rf"(?:\b|(?<=[{UNSPACED}])|(?=[{UNSPACED}]))"
 _NEVER = "(?!)"
 _ONLY_OWN = ("and", "unclear_number")
 _ADDRESS = re.compile(r"(?<!\S)\S*[@/]\S*")
+_WORD = re.compile(rf"(?:{SPACED}|')+")
 _LOOKED_AT = 400
 # These do without \b, which is slow to compile, since they may be the first that a bot needs.
 _INTRODUCTION = r"(?<!\w)%own_name% (?:(?-i:[^\W\da-z]\w+ [^\W\da-z]\w)|\D{5,40}\d[\d ().-]{6})"
@@ -113,8 +114,7 @@ def written_in(text: str) -> str:
     script that no other language uses.
     """
     every = tuple(languages().values())
-    text = _wording(text)
-    written = re.findall(rf"(?:{SPACED}|')+", text)
+    text, written = _wording(text)
     # Capitals throughout are how names are written, and some surnames are everyday words.
     named = len(written) < 5 and all(word[0].isupper() for word in written)
     # In a name, one letter is an initial, and no preposition.
@@ -138,8 +138,8 @@ def details_in(text: str) -> str:
     It is weaker evidence than `written_in`, since people copy such words from a question. It never
     gives the fallback language, whose labels all others borrow.
     """
-    text, scores = _wording(text), {}
-    words = set(re.findall(rf"(?:{SPACED}|')+", text.lower()))
+    text, written = _wording(text)
+    words, scores = {word.lower() for word in written}, {}
     in_dates = re.findall(r"\w+", " ".join(_WORDED_DATE.findall(text)).casefold())
     for one, spaced, _, _ in _telltales(tuple(languages().values())):
         own = _vocabulary((one,), one.tag)
@@ -152,8 +152,10 @@ def details_in(text: str) -> str:
     return best[0] if len(best) == 1 and best != [FALLBACK] and scores[best[0]][1] else ""
 
 
-def _wording(text: str) -> str:
-    return _ADDRESS.sub(" ", unicodedata.normalize("NFC", text[:_LOOKED_AT])).replace("’", "'")
+def _wording(text: str) -> tuple[str, list[str]]:
+    """The start of a text without its addresses, and the words in that."""
+    text = _ADDRESS.sub(" ", unicodedata.normalize("NFC", text[:_LOOKED_AT])).replace("’", "'")
+    return text, _WORD.findall(text)
 
 
 def is_unspaced(word: str) -> bool:

@@ -126,6 +126,8 @@ PLEASANTRIES = [
     *("hello again", "great, thanks", "one moment please", "alright", "no problem", "🙏"),
     *("un momento", "perfecto, gracias", "está bien", "ладно", "минутку", "ок", "понятно"),
     *("稍等", "明白了", "麻烦你了"),
+    *("Hi, how are you?", "how's it going", "Hola, ¿cómo está usted?", "¿qué tal?"),
+    *("Здравствуйте, как дела?", "你好吗？", "最近怎么样"),
 ]
 
 
@@ -210,14 +212,19 @@ async def test_not_every_date_is_a_birth_date(aside):
     assert answer.endswith("What is your date of birth?")
 
 
-@pytest.mark.parametrize(
-    ("text", "taken"),
-    [("mai her", True), ("i don't know", False), ("I'm here for my blood work.", False)],
-)
+@pytest.mark.parametrize(("text", "taken"), [("mai her", True), ("i don't know", False)])
 async def test_a_name_made_of_everyday_words_is_taken_the_second_time(text, taken):
     talk = Talk(Form(), task(Identity))
-    assert (await talk.say("Hi", text)).endswith(NAME)
+    reply = await talk.say("Hi", text)
+    assert "didn't understand" in reply and reply.endswith(NAME)
     assert (await talk.say(text) == PHONE) is taken
+
+
+async def test_a_pleasantry_gets_no_apology_and_is_never_taken_for_a_name():
+    talk, text = Talk(Form(), task(Identity)), "I'm here for my blood work."
+    reply = await talk.say("Hi", text)
+    assert "didn't understand" not in reply and reply.endswith(NAME)
+    assert (await talk.say(text)).endswith(NAME)
 
 
 FRAGMENTS = [
