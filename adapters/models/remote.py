@@ -4,10 +4,11 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from adapters.models import side_loop
 from adapters.models.files import FileReader
@@ -31,6 +32,8 @@ Client = TypeVar("Client")
 
 MANY_PARTS = 150
 """A history with more messages, calls and results than this goes to the side loop."""
+VALUES_IN_A_PART = 60
+"""Gemini's SDK walks every value of a call or a result. This many cost as much as a part."""
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 # Providers refuse a turn with no text.
 BLANK = "(empty)"
@@ -62,7 +65,8 @@ class RemoteModel(Model, Generic[Client]):
         self._timeout = timeout
         self._files = FileReader(self.takes)
         self._clients: dict[bool, Client] = {}
-        """By whether each is the side loop's."""
+        """By whether each is the side loop's. Only its own loop touches an entry."""
+        self._went_aside = False
 
     @property
     def client(self) -> Client:
@@ -71,10 +75,15 @@ class RemoteModel(Model, Generic[Client]):
         return self._clients[aside]
 
     async def close(self) -> None:
-        clients, self._clients = self._clients, {}
-        for aside, client in clients.items():
-            closing = self._disconnect(client)
-            await (side_loop.run(closing) if aside else closing)
+        try:
+            await self._close_here()
+        finally:
+            if self._went_aside:  # a call that was just cancelled may still be making its client
+                await side_loop.run(self._close_here)
+
+    async def _close_here(self) -> None:
+        if client := self._clients.pop(side_loop.is_current(), None):
+            await self._disconnect(client)
 
     def _connect(self) -> Client:
         raise NotImplementedError
@@ -97,8 +106,8 @@ class RemoteModel(Model, Generic[Client]):
             self._files.reading(request) as whole,
             self.attempt(files=bool(whole.attachments)),
         ):
-            parts = sum(1 + len(turn.calls) + len(turn.results) for turn in whole.history)
-            reply = await (self._generate_aside if parts > MANY_PARTS else self._generate)(whole)
+            generate = self._generate_aside if _slow_to_convert(whole.history) else self._generate
+            reply = await generate(whole)
         if not reply.calls and not reply.text.strip():
             raise ModelMalformed(f"{self.name} sent an empty reply.")
         if request.output_schema and (fenced := _FENCED.fullmatch(reply.text.strip())):
@@ -106,10 +115,11 @@ class RemoteModel(Model, Generic[Client]):
         return reply
 
     async def _generate_aside(self, request: ModelRequest) -> ModelReply:
+        self._went_aside = True
         if not request.on_text:
-            return await side_loop.run(self._generate(request))
+            return await side_loop.run(partial(self._generate, request))
         with side_loop.calling_back(request.on_text) as on_text:
-            return await side_loop.run(self._generate(replace(request, on_text=on_text)))
+            return await side_loop.run(partial(self._generate, replace(request, on_text=on_text)))
 
     async def probe(self) -> None:
         try:
@@ -195,6 +205,18 @@ class RemoteModel(Model, Generic[Client]):
                 "and the server's URL if you set one."
             )
         return bad
+
+
+def _slow_to_convert(history: Sequence[HistoryEntry]) -> bool:
+    """It stops counting at the limit, so that it is quick itself."""
+    values: list[Any] = [call.args for turn in history for call in turn.calls]
+    values += [result.response for turn in history for result in turn.results]
+    room = (MANY_PARTS - len(history) - len(values)) * VALUES_IN_A_PART
+    while values and room >= 0:
+        if isinstance(value := values.pop(), dict | list):
+            room -= len(value)
+            values += value.values() if isinstance(value, dict) else value
+    return room < 0
 
 
 def instruction_with_schema(request: ModelRequest) -> str:

@@ -6,10 +6,10 @@ A client belongs to the loop that it was made on, so a model keeps one for each.
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -20,9 +20,19 @@ def is_current() -> bool:
     return threading.current_thread().name == _THREAD
 
 
-async def run(work: Coroutine[Any, Any, T]) -> T:
-    """Cancelling this cancels the work."""
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
+async def run(work: Callable[[], Awaitable[T]]) -> T:
+    """Work begins in the order given. Cancelling this cancels it, or keeps it from beginning."""
+    wanted = True
+
+    async def begin() -> T:
+        if not wanted:  # asyncio's own cancellation comes only after the first, costly step
+            raise asyncio.CancelledError
+        return await work()
+
+    try:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(begin(), _loop()))
+    finally:
+        wanted = False
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import pytest
 
+from adapters.models import side_loop
 from adapters.models.gemini import Gemini
 from core.errors import ConfigError, ModelError, ModelMalformed, ModelUnavailable
-from core.model import HistoryEntry, ModelReply, ToolCall
+from core.model import HistoryEntry, ModelReply, ToolCall, ToolResult
 from tests.adapters.models.talk import ADD, LOOK_UP, Identity, Talk, ask, task
 from tests.fakes.gemini import Verbatim
 from tests.fakes.lab_brain import lab_brain
@@ -116,20 +117,27 @@ async def test_cancelling_hangs_up_and_closing_is_not_final(server, connect):
 LONG = [HistoryEntry(("user", "model")[number % 2], f"Turn {number}") for number in range(301)]
 
 
-async def test_a_long_history_is_converted_off_the_loop_and_previewed_on_it(server, connect):
-    readers, previews = set(), []
+def watched(seen, *fields, **more):
+    """A turn that calls `seen` whenever it is being converted."""
 
     class Watched(HistoryEntry):
         def __getattribute__(self, name):
             if name == "role":
-                readers.add(threading.current_thread())
+                seen()
             return super().__getattribute__(name)
+
+    return Watched(*fields, **more)
+
+
+async def test_a_long_history_is_converted_off_the_loop_and_previewed_on_it(server, connect):
+    readers, previews = set(), []
 
     def preview(text):
         previews.append((text, threading.current_thread()))
 
     server.script.append("Fine.")
-    request = replace(ask(on_text=preview), history=[*LONG[:-1], Watched("user", "Last")])
+    last = watched(lambda: readers.add(threading.current_thread()), "user", "Last")
+    request = replace(ask(on_text=preview), history=[*LONG[:-1], last])
     readers.clear()
     assert (await connect(server).generate(request)).text == "Fine."
     assert len(server.requests[0].request.history) == len(LONG)
@@ -153,6 +161,44 @@ async def test_a_long_historys_call_fails_hangs_up_and_closes_as_any_other(serve
     server.release()
     await model.close()
     assert (await model.generate(long)).text == "Hello."
+
+
+@pytest.mark.parametrize("place", ["arguments", "result"])
+@pytest.mark.parametrize(("rows", "aside"), [(100, False), (4000, True)])
+async def test_a_short_history_of_many_values_is_converted_off_the_loop(
+    server, connect, place, rows, aside
+):
+    table, readers = {"rows": [{"id": row, "tags": [1]} for row in range(rows)]}, set()
+    call = ToolCall("look_up", table if place == "arguments" else {})
+    result = ToolResult(call, table if place == "result" else {"output": "x" * 200_000})
+    first = watched(lambda: readers.add(side_loop.is_current()), "user", "Hi")
+    history = first, HistoryEntry("model", calls=[call]), HistoryEntry("tool", results=[result])
+    server.script.append("Fine.")
+    assert (await connect(server).generate(ask(*history, tools=[LOOK_UP]))).text == "Fine."
+    assert readers == {aside}
+
+
+async def test_calls_cancelled_in_line_never_begin_and_closing_leaves_no_client(server, connect):
+    model, began, go_on = connect(server), set(), threading.Event()
+
+    def call(name):
+        last = watched(lambda: (began.add(name), go_on.wait()), "user", "Last")
+        return asyncio.create_task(model.generate(ask(*LONG[:-1], last)))
+
+    calls = [call("first"), call("second")]
+    try:
+        await until(lambda: began)
+        for one in calls:
+            one.cancel()
+        await asyncio.wait(calls)
+        closing = asyncio.create_task(model.close())
+        await asyncio.sleep(0)
+    finally:
+        go_on.set()
+    await closing
+    await side_loop.run(lambda: asyncio.sleep(0))
+    assert began == {"first"}
+    assert not model._clients
 
 
 async def test_probe_names_the_setting_to_change(server, connect, caplog):
