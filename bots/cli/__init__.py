@@ -15,6 +15,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich's help shows a flag as if it took a value: `--json <bool>`.
 )
 app.add_typer(run.app)
 app.add_typer(setup.app)

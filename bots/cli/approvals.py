@@ -23,7 +23,10 @@ _OUTCOMES = {
 
 @app.command("list")
 def list_requests(as_json: AsJson = False, database: Database = None) -> None:
-    """List the cards that are open for staff: emergencies first, and then the oldest."""
+    """List the cards that are open for staff.
+
+    Emergencies come first, and then the oldest.
+    """
     from core.runtime.reports import EVERY
 
     found = with_database(database, lambda db: db.reports.requests(EVERY))
@@ -40,7 +43,7 @@ def list_requests(as_json: AsJson = False, database: Database = None) -> None:
 
 @app.command()
 def approve(id: Id, as_json: AsJson = False, database: Database = None) -> None:
-    """Approve a request, run an interrupted call again, or unlock a chat.
+    """Approve a request, rerun an interrupted call, or unlock a chat.
 
     Exits with 1 if the request was closed first.
     """

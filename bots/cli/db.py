@@ -8,12 +8,7 @@ import typer
 
 from bots.cli.options import settings_with
 
-app = typer.Typer(no_args_is_help=True)
-
-
-@app.callback()
-def db() -> None:
-    """Work with the database."""
+app = typer.Typer(help="Work with the database.", no_args_is_help=True)
 
 
 @app.command()
@@ -27,7 +22,10 @@ def copy(
         ),
     ] = None,
 ) -> None:
-    """Copy a SQLite file to PostgreSQL, with its open requests and unsent messages."""
+    """Copy a SQLite file to PostgreSQL.
+
+    Its open requests and unsent messages are copied too.
+    """
     from adapters.stores import make_store
     from adapters.stores.copying import copy_database
 

@@ -93,7 +93,10 @@ def show(id: Id, as_json: AsJson = False, database: Database = None) -> None:
 
 @app.command()
 def cancel(id: Id, as_json: AsJson = False, database: Database = None) -> None:
-    """End a session's run or handoff, void its open requests, and tell the person."""
+    """End a session's run or handoff.
+
+    Its open requests are voided, and the person is told.
+    """
     result = with_database(database, lambda db: db.cancel(id))
     print_result(result, f"Cancelled {result['id']}.", as_json)
 
@@ -107,7 +110,10 @@ def export(
     _json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
     database: Database = None,
 ) -> None:
-    """Print, as JSON, all that is kept about this session's person, with their files."""
+    """Print all that is kept about this session's person.
+
+    It is JSON, and includes their files.
+    """
 
     async def write(db: "OpenDatabase") -> int:
         sessions = await db.person(id)

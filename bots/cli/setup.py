@@ -24,7 +24,10 @@ def init(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write bots.toml, .env, .gitignore and a Slack app manifest here. Overwrites nothing."""
+    """Write the files that a new project needs.
+
+    They are bots.toml, .env, .gitignore and a Slack app manifest. Nothing is overwritten.
+    """
     from bots.starter import write_files
 
     written = write_files(starter=starter)
@@ -34,6 +37,8 @@ def init(
         say(f"Wrote {name}" if new else f"Kept  {name}, which was already here")
     if not written[".gitignore"]:
         say("\nMake sure that .gitignore covers .env and *.db*.")
+    if written.get("my_bot.py") and not written["bots.toml"]:
+        say('\nFor `bots serve` to run the new bot, put bot = "my_bot.py" at the top of bots.toml.')
     if starter:
         say("\nTry the bot with `bots chat my_bot.py`.")
         say("To test it, run `pip install pytest`, and then `pytest`.")
@@ -59,9 +64,10 @@ def doctor(
         int | None, typer.Option(help="With --live, the running server's port, if not BOTS_PORT.")
     ] = None,
 ) -> None:
-    """Check the settings, channels, database, model and records, and give each failure's fix.
+    """Check the set-up, and give each failure's fix.
 
-    Posts nothing without --live, and is safe beside a running server. Exits with 1 on a failure.
+    It checks the settings, channels, database, model and records. It posts nothing without
+    --live, and is safe beside a running server. Exits with 1 on a failure.
     """
     from bots.cli.doctor import examine
 

@@ -51,7 +51,7 @@ def backup(
     as_json: AsJson = False,
     database: Database = None,
 ) -> None:
-    """Copy the SQLite database as it is at one moment, even while the server runs.
+    """Copy the SQLite database, even while the server runs.
 
     To restore: stop the server, delete bots.db-wal and bots.db-shm, and copy the file to bots.db.
     """

@@ -54,6 +54,15 @@ async def test_init_overwrites_nothing():
     assert [Path(name).read_text() for name in names] == ["mine"] * 6
 
 
+async def test_init_says_when_the_settings_that_it_kept_do_not_name_the_starter():
+    await command("init")
+    advice = 'bot = "my_bot.py"'
+    assert advice in (await command("init", "--starter")).out
+    Path("bots.toml").write_text(f"{advice}\n{Path('bots.toml').read_text()}")
+    assert "my_bot.py loads" in (await command("doctor")).out
+    assert advice not in (await command("init", "--starter")).out
+
+
 def test_the_starter_bot_passes_its_own_tests(monkeypatch):
     write_files(starter=True)
     monkeypatch.syspath_prepend(".")
@@ -203,6 +212,13 @@ def test_help_imports_no_sdk():
     heavy = {"aiohttp", "telegram", "slack_sdk", "google.genai", "openai", "asyncpg", "rich.table"}
     heavy |= {"pydantic", "phonenumbers"}
     assert "typer" in loaded and not heavy.intersection(loaded)
+
+
+@pytest.mark.parametrize("path", ["", "doctor", "sessions", "approvals", "db", "lab check"])
+async def test_help_gives_no_flag_a_value_and_cuts_no_summary(path):
+    shown = (await command(*path.split(), "--help")).out
+    assert "--help" in shown and "<bool>" not in shown
+    assert [line for line in shown.splitlines()[1:] if line.endswith("...")] == []
 
 
 async def test_version():
