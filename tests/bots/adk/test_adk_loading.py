@@ -39,6 +39,11 @@ def test_adks_paths_lead_to_the_same_names(code, name):
         ("from bots.adk.auth.auth_tool import AuthConfig", "environment"),
         ("from bots.adk.workflow import JoinNod", "Did you mean JoinNode"),
         ("from bots.adk.a2a.x import to_a2a", "docs/adk.md"),
+        ("from bots.adk.a2a.utils.agent_to_a2a import to_a2a", "docs/adk.md"),
+        ("from bots.adk.utils.instructions_utils import inject_session_state", "Write {key}"),
+        ("from bots.adk.tools import load_memory", "user:KEY"),
+        ("from bots.adk.tools.preload_memory_tool import PreloadMemoryTool", "user:KEY"),
+        ("from bots.adk.tools import load_artifacts", "ctx.attachments"),
     ],
 )
 def test_what_is_not_offered_fails_by_name(code, text):
