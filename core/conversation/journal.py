@@ -20,7 +20,7 @@ from core.events import Event
 from core.files import split
 from core.person import Identity, Person, person_id
 from core.record import RECORD, prefix_of, read_record, session_id
-from core.run import Signal
+from core.run import Signal, Waiting
 from core.session import Pending, Session
 from core.staff_queue import write_queue
 from core.store import AuditRow, Checkpoint, Claim, FilePart, Head, SessionRow
@@ -62,7 +62,7 @@ class Journal:
         self.new_files: dict[str, NewFile] = {}
         """Files that a run has made, until they are committed. Its threads may add to this."""
         self._savers: list[asyncio.Future[None]] = []
-        self._abandoned = False
+        self._saves_ended = False
         self.shared = SharedRows(services, prefix_of(id), self.record, self.change_outbox)
 
     @property
@@ -190,16 +190,17 @@ class Journal:
                 await self._committed()
 
     async def _committed(self) -> None:
-        if self._abandoned:
-            raise asyncio.CancelledError
+        if self._saves_ended:
+            raise Waiting
         self._savers.append(saved := asyncio.get_running_loop().create_future())
         await saved
 
-    def abandon(self) -> None:
-        """The owner is gone, so whatever waits for a commit would wait for ever."""
-        self._abandoned = True
+    def end_saves(self) -> None:
+        """The owner is leaving, so whatever waits for a commit, now or later, stops there."""
+        self._saves_ended = True
         for saved in self._savers:
-            saved.cancel()
+            if not saved.done():
+                saved.set_exception(Waiting())
 
     async def commit(self, due: float | None, *, release: bool = False) -> None:
         """Store the changes, waiting for as long as the database is away."""

@@ -119,7 +119,7 @@ class Owner:
     def abandon(self) -> None:
         """Halt the workflow at once. Nothing more of it will be stored."""
         self._conversation.worker.halt()
-        self._journal.abandon()
+        self._journal.end_saves()
 
     async def run_orders(self) -> None:
         """Carry out admins' orders alone, and leave everything else to the next server."""

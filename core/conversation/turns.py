@@ -111,6 +111,7 @@ async def suspend(conversation: Conversation, grace: float) -> None:
     session = conversation.session
     had_work = session.has_work
     conversation.worker.halt()
+    conversation.journal.end_saves()  # the only commit that is left waits for the run
     await conversation.worker.wait(grace)
     if had_work:
         session.resume_runs()

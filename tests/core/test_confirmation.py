@@ -198,3 +198,23 @@ async def test_a_tool_that_ends_during_a_shutdown_keeps_its_result_and_its_effec
         asyncio.get_running_loop().call_later(0.02, gate.opened.set)
         await chat.restart()
     assert (runs, output(chat)) == ([1], "over")
+
+
+async def test_a_tool_that_ends_during_a_shutdown_leaves_its_callback_to_the_next_server():
+    gate, steps = Gate(), []
+
+    async def pay():
+        await gate.wait()
+        steps.append("tool")
+        return "paid"
+
+    def review(tool, args, tool_context, tool_response):
+        steps.append(f"callback on {tool_response}")
+
+    bot = Agent(name="a", tools=[pay], after_tool_callback=review)
+    async with Chat(bot, model=ScriptedModel(call("pay"), "Done.")) as chat:
+        await chat.say("go", wait=False)
+        await gate.reached.wait()
+        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
+        await chat.restart()
+    assert (steps, chat.messages) == (["tool", "callback on paid"], ["Done."])
