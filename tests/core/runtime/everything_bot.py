@@ -29,10 +29,12 @@ from bots import (
     LlmConditionalAgent,
     LoopAgent,
     Map,
+    McpToolset,
     ParallelAgent,
     Retry,
     SequentialAgent,
     Workflow,
+    adk,
 )
 from bots.testing import Chat, ScriptedModel, call, finish, outage
 
@@ -154,6 +156,21 @@ class Colour(BaseModel):
     result: Annotated[str, FromUser]
 
 
+def survey():
+    yield adk.RequestInput(interrupt_id="colour", message="Which colour?")
+    yield adk.RequestInput(interrupt_id="sure", message="Sure?", response_schema=bool)
+
+
+def buyer():
+    shop = McpToolset(
+        name="shop",
+        command=sys.executable,
+        args=["-c", "from tests.fakes.shop import Shop; Shop().mcp.run()"],
+        env={"PYTHONPATH": str(Path(__file__).parents[3])},
+    )
+    return Agent(name="buyer", tools=[shop])
+
+
 # Those that schema 2 added. What pauses them is a spoken "blue", with a photo.
 LATER_CASES = {
     "sleep": (lambda: SequentialAgent(name="night", sub_agents=[remember, recall]), []),
@@ -163,6 +180,8 @@ LATER_CASES = {
     "transfer": (lambda: Agent(name="front", sub_agents=[gated("payer")]), ["Approve"]),
     "agent_tool": (lambda: Agent(name="boss", tools=[AgentTool(gated("payer"))]), ["Approve"]),
     "run_node": (lambda: gather, ["Approve", "blue"]),
+    "request_input": (lambda: adk.node(survey), ["blue", "Yes"]),
+    "mcp": (buyer, ["Approve"]),
 }
 CASES_BY_SCHEMA = {1: CASES, 2: CASES | LATER_CASES}
 ALL_CASES = CASES_BY_SCHEMA[2]
@@ -197,6 +216,8 @@ class Brain(ScriptedModel):
             return call("transfer_to_agent", agent_name="payer")
         if request.agent == "boss" and not last.results:
             return call("payer", request="Pay.")
+        if request.agent == "buyer" and not last.results:
+            return call("sell", item="tea")
         if request.tools:
             return last.results[0].response["output"] if last.results else call("pay")
         return outage() if self._down else "lucky"
