@@ -42,9 +42,9 @@ def check(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Show what the bot understands of the records, and why it rejects any row.
+    """Show what the bot understands of the records.
 
-    Exits with 1 if a row is rejected.
+    Says why it rejects any row, and then exits with 1.
     """
     from rich.console import Console
 

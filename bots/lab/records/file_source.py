@@ -50,7 +50,8 @@ class FileSource:
             self._records = await self._read(self._in_use)
         except BadRecords as error:
             raise ConfigError(f"BOTS_LAB_RECORDS, {self._path}: {error}") from None
-        summary = f"{len(self._records):,} patients, {self._records.open_orders:,} open orders"
+        counts = {"patient": len(self._records), "open order": self._records.open_orders}
+        summary = ", ".join(f"{n:,} {what}{'' if n == 1 else 's'}" for what, n in counts.items())
         if self._path == SAMPLE:
             yield f"Sample records: {summary}. Set BOTS_LAB_RECORDS to use your own."
             return
