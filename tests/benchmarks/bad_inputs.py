@@ -26,6 +26,7 @@ REPLIES = {
         "keep", {"value": reduce(lambda inner, _: {"a": inner}, range(194), 1)}
     ),
     "a result of 200 KB": ToolCall("read", {"characters": 200_000}),
+    "a result of 200 KB in rows": ToolCall("query", {"rows": 4500}),
     "256 sync tools that hang": [ToolCall("hang", {"number": number}) for number in range(256)],
     "a reply of a million ampersands": "&" * 1_000_000,
     "a very long reply in Markdown": "Some **bold** words, and a [link](https://a.example).\n\n"

@@ -38,6 +38,11 @@ async def read(characters: int):
     return "word " * (characters // 5)
 
 
+async def query(rows: int):
+    """List orders."""
+    return [{"id": row, "test": "Lipid Panel", "open": True} for row in range(rows)]
+
+
 async def keep(value: dict, ctx: Context):
     """Keep a value."""
     ctx.state["kept"] = value
@@ -95,7 +100,7 @@ def receipt(ctx: Context):
 
 
 def troubled():
-    agent = Agent(name="troubled", mode="chat", tools=[read, keep, hang])
+    agent = Agent(name="troubled", mode="chat", tools=[read, query, keep, hang])
     return Bot(agent, emergencies=["chest pain"], lifespan=watch_loop)
 
 
