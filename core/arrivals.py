@@ -1,6 +1,5 @@
 """What a conversation remembers of messages as they arrive. A stored format."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from core.attachments import Attachment, new_id
+from core.digest import digest
 from core.inputs import Message, Place, RemoteFile, StaffReply
 
 EDITABLE_SECONDS = 49 * 3600.0
@@ -195,4 +195,4 @@ class Arrivals:
 
 
 def _fingerprint(text: str) -> str:
-    return hashlib.blake2b(text.strip().encode(errors="replace"), digest_size=4).hexdigest()
+    return digest(text.strip(), size=4)

@@ -8,8 +8,8 @@ from pydantic import AliasChoices, Field, TypeAdapter
 
 from core.attachments import Attachment
 from core.channel import Text
+from core.digest import digest
 from core.inputs import Place
-from core.record import digest
 
 NO_REQUEST = "-"
 """Stands for the request of a letter to staff that has none."""

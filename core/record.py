@@ -1,6 +1,5 @@
 """A conversation's stored record, and the ids that name its parts."""
 
-import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from functools import cache
 from pydantic import TypeAdapter, ValidationError
 
 from core.arrivals import Arrivals
+from core.digest import digest
 from core.inputs import Address, Message, Trigger
 from core.request import KindName, Request
 from core.session import Session
@@ -160,11 +160,6 @@ def peek_record(body: str | None) -> Record:
         return read_record(body)
     except ValidationError:
         return salvage_record(body or "")
-
-
-def digest(*parts: str, size: int = 16) -> str:
-    joined = "\x1f".join(parts).encode(errors="replace")
-    return hashlib.blake2b(joined, digest_size=size).hexdigest()
 
 
 @cache

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from core.digest import digest
 from core.inputs import INPUT, Input
 from core.pacing import Paces
-from core.record import digest
 from core.search import Search
 
 

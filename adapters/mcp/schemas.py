@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import Any
 from urllib.parse import unquote
 
-from core.record import digest
+from core.digest import digest
 
 Json = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from adapters.mcp.schemas import portable_name
 from adapters.mcp.target import Argument, checked_target
+from core.digest import digest
 from core.errors import ConfigError, missing_extra
 from core.nodes.base import Node
 from core.nodes.listed import ListedToolNode
-from core.record import digest
 from core.tools import Approval, Confirmation, Tool
 from core.toolsets import Toolset
 

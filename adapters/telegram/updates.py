@@ -24,8 +24,8 @@ from adapters.telegram.staff import StaffAction
 from core.arrivals import EDITABLE_SECONDS
 from core.channel import Incoming
 from core.cleaning import sendable
+from core.digest import digest
 from core.inputs import Address, Message, Place, Press, Quote, StaffReply
-from core.record import digest
 from core.splitting import units
 from core.staff_remarks import Replies, is_for_colleagues, is_remark
 

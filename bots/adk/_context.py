@@ -9,9 +9,9 @@ from adapters import genai
 from bots.adk._instead import OF_CONTEXT
 from core import context
 from core.context import NoSuchMember
+from core.digest import digest
 from core.errors import RunError
 from core.nodes.paused import split_key
-from core.record import digest
 
 
 @dataclass(kw_only=True)

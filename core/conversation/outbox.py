@@ -8,12 +8,12 @@ from core.channel import Card, Channel, Text
 from core.conversation.journal import Journal
 from core.conversation.kind import Kinds
 from core.conversation.lanes import Lanes
+from core.digest import digest
 from core.errors import FileGone, SendError
 from core.files import read_whole
 from core.hours import Hours
 from core.inputs import Place
 from core.letters import LINK, Letter, Link, link_key
-from core.record import digest
 from core.request import Request
 
 NOTICES = frozenset({"slow", "model_delayed", "still_waiting"})

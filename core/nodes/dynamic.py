@@ -17,6 +17,7 @@ from typing import Any, cast
 
 from core.cleaning import valid_text
 from core.context import Context
+from core.digest import digest
 from core.effects import apply_once, outdated
 from core.errors import RunError
 from core.frames import ChildRun, FunctionFrame
@@ -29,7 +30,6 @@ from core.nodes.visit import Visit
 from core.parent_state import ParentState
 from core.pauses import NotYet
 from core.questions import Unanswered
-from core.record import digest
 from core.run import Waiting
 from core.values import copied, stored
 

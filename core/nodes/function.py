@@ -17,6 +17,7 @@ from core import functions
 from core.attachments import Attachment, checked_files, for_sending
 from core.cleaning import valid_text
 from core.context import Context
+from core.digest import digest
 from core.effects import allow_children, apply_once, outdated
 from core.errors import ConfigError, RunError
 from core.events import Event
@@ -31,7 +32,6 @@ from core.nodes.tool import ToolNode
 from core.nodes.visit import Result, Visit
 from core.pauses import NotYet, Pauses
 from core.questions import Misread, Replay, Unanswered
-from core.record import digest
 from core.request import Request
 from core.run import Waiting
 from core.schemas import refusal

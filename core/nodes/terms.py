@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import BaseModel, PydanticUserError, RootModel, TypeAdapter, ValidationError
 
+from core.digest import digest
 from core.errors import RunError
 from core.events import Event
 from core.frames import Call, Terms
 from core.nodes.paused import Obstacle, Paused
-from core.record import digest
 from core.tools import Tool
 from core.values import stored
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Unpack, cast
 
+from core.digest import digest
 from core.errors import ConfigError, RunError
 from core.frames import Arrival, Token, WorkflowFrame
 from core.nodes.base import Node, Options
@@ -13,7 +14,6 @@ from core.nodes.branches import Branch, run_branches
 from core.nodes.edges import END, START, Graph, Join
 from core.nodes.paused import Obstacle, Paused
 from core.nodes.visit import Result, Visit
-from core.record import digest
 
 
 class Workflow(Node):

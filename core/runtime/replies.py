@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.conversation.services import Services
+from core.digest import digest
 from core.inputs import INPUT, StaffReply
 from core.letters import LINK, NO_REQUEST, link_key
-from core.record import bot_prefix, digest
+from core.record import bot_prefix
 from core.staff_remarks import is_remark
 from core.store import Checkpoint, Claim, InboxRow
 

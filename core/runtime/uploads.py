@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from core import files
 from core.attachments import Attachment
 from core.conversation.services import Services
+from core.digest import digest
 from core.inputs import RemoteFile
-from core.record import digest, peek_record
+from core.record import peek_record
 from core.store import InboxRow
 
 

@@ -9,8 +9,8 @@ from core.conversation.conversation import Conversation, Timer
 from core.conversation.kind import Ending, RequestKind
 from core.conversation.kinds.alert import alert
 from core.conversation.shared import View
+from core.digest import digest
 from core.person import STRIKE_SECONDS, Target, person_id
-from core.record import digest
 from core.request import Request
 from core.values import words
 
