@@ -92,7 +92,8 @@ async def serving():
 @pytest.fixture
 async def page():
     """A tab in Chromium. The test fails if a script throws, or the page breaks its own policy."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    builds = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+    chromium = next(filter(None, map(shutil.which, builds)), None)
     if not chromium:
         stop = pytest.fail if os.environ.get("BOTS_TEST_NO_SKIPS") else pytest.skip
         stop("Chromium is not on PATH")
