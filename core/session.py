@@ -210,7 +210,7 @@ class Session:
         return [self.progress, *self.handlers] if self.progress else self.handlers
 
     def has(self, run: Progress) -> bool:
-        return any(run is one for one in self.unfinished)
+        return run is self.progress or any(run is one for one in self.handlers)
 
     def run_of(self, request: Request) -> Progress | None:
         if not request.handler:
@@ -220,6 +220,8 @@ class Session:
     @property
     def listener(self) -> Progress | None:
         """The run that the next message is for: the last to ask, or else the person's own."""
+        if not self.handlers:
+            return self.progress
         asking = (run for run in self.unfinished if run.question)
         return max(asking, key=lambda run: run.asked_after, default=self.progress)
 
@@ -229,8 +231,12 @@ class Session:
         return self.status == "running" or bool(self.pending and not self.listener)
 
     @property
+    def handler_has_work(self) -> bool:
+        return bool(self.handlers) and any(run.ready for run in self.handlers)
+
+    @property
     def has_work(self) -> bool:
-        return self.person_has_work or any(run.ready for run in self.handlers)
+        return self.person_has_work or self.handler_has_work
 
     @property
     def history_start(self) -> int:

@@ -46,4 +46,6 @@ class Conversation:
         return self._kinds[request.kind]
 
     def open_requests(self) -> list[tuple[RequestKind, Request]]:
-        return [(self.kind_of(request), request) for request in self.record.open_requests()]
+        if not self.record.requests:
+            return []
+        return [(self._kinds[request.kind], request) for request in self.record.open_requests()]

@@ -42,7 +42,10 @@ class Journal:
         self.id = id
         self.services = services
         self.now = services.setup.clock
+        self._texts = services.setup.texts
         parsed = services.recent.take(id, claim.record)
+        self.is_recent = parsed is not None
+        """This server was the last to write it, and so the bot has not changed since."""
         self.record = parsed.record if parsed else read_record(claim.record)
         self.events = parsed.events if parsed else read_pages(claim.events)
         self._event_chars = sum(map(len, claim.events))
@@ -88,15 +91,14 @@ class Journal:
 
     @property
     def language(self) -> str:
-        texts = self.services.setup.texts
-        for known in (self.person.value.language, self.record.language):
-            if known and (tag := texts.offer(known)):
+        for known in (self.shared.person.value.language, self.record.language):
+            if known and (tag := self._texts.offer(known)):
                 return tag
-        return texts.default
+        return self._texts.default
 
     def text(self, key: str, /, **values: object) -> str:
         """A fixed text, in the language of whoever it is written for: the person, or staff."""
-        return self._text_in(self.services.setup.texts.language_of(key, self.language), key, values)
+        return self._text_in(self._texts.language_of(key, self.language), key, values)
 
     def persons_text(self, key: str, /, **values: object) -> str:
         """For a card that the person decides, though its words are usually for staff."""
@@ -104,7 +106,7 @@ class Journal:
 
     def _text_in(self, language: str, key: str, values: dict[str, object]) -> str:
         values.setdefault("prefix", self.command_prefix)
-        return self.services.setup.texts.fill(key, language, values)
+        return self._texts.fill(key, language, values)
 
     def change(self) -> Checkpoint:
         """The next checkpoint. Calling this has it committed soon."""

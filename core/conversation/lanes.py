@@ -48,6 +48,8 @@ class Lanes(ABC):
 
     def next_letters(self) -> Iterable[Letter]:
         """The letter that goes next in each lane that is not sending."""
+        if not self.letters:
+            return ()
         first: dict[Lane, Letter] = {}
         for letter in self.letters.values():
             lane = letter.lane
@@ -62,7 +64,7 @@ class Lanes(ABC):
 
     @property
     def busy(self) -> bool:
-        return not all(task.done() for _, task in self._sending.values())
+        return bool(self._sending) and not all(task.done() for _, task in self._sending.values())
 
     @property
     def drained(self) -> bool:
@@ -125,7 +127,7 @@ class Lanes(ABC):
             task.add_done_callback(lambda _: self._journal.change_outbox())
 
     def _drop(self, untrue: Callable[[Letter], bool]) -> None:
-        for letter in [one for one in self.letters.values() if untrue(one)]:
+        for letter in list(filter(untrue, self.letters.values())):
             if letter.id not in self._on_the_wire:
                 self._remove(letter)
                 self._stop_waiting(letter)

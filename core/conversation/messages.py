@@ -92,12 +92,13 @@ def acknowledge(conversation: Conversation) -> None:
         if session.person_has_work and waiting_for(record) not in ("consent", "handoff"):
             consent.ask(conversation)
         return
-    if session.has_work or waiting_for(record) == "handoff":
+    owes_nothing = not session.pending and session.owed_since is None
+    if owes_nothing or session.has_work or waiting_for(record) == "handoff":
         return
     new = session.acknowledge_messages()
     if not new and session.owed_since is None:
         return
-    waits = set(all_waits(record, session.progress))
+    waits = all_waits(record, session.progress)
     if new and waits & FOR_A_DECISION:
         hold_message(conversation)
     elif new and waits & LONG:

@@ -84,7 +84,7 @@ class Owner:
         self._wakeup = wakeup
         self._inputs = claim.inputs
         self._needs_refresh = not people.take_from(self._conversation, claim)
-        self.outdated = bool(turns.outdated(self._conversation))
+        self.outdated = not self._journal.is_recent and bool(turns.outdated(self._conversation))
         """The bot has changed so that a run has to start again."""
 
     @classmethod

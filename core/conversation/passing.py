@@ -27,9 +27,10 @@ def pass_on(conversation: Conversation, message: Pending, at: float) -> None:
     elif len(session.pending) >= MAX_PENDING:
         conversation.outbox.notify("too_many_waiting")
     else:
-        waits = set(all_waits(conversation.record, session.listener)) if session.listener else set()
+        listener = session.listener
+        waits = all_waits(conversation.record, listener) if listener else set()
         held = "answer" not in waits and not waits.isdisjoint(FOR_A_DECISION | LONG)
-        session.add_message(replace(message, held=held), now)
+        session.add_message(replace(message, held=True) if held else message, now)
         conversation.journal.resume_run()
         consent.ask(conversation)
 

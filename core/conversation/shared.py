@@ -120,10 +120,10 @@ class SharedRows:
 
     async def let_go(self) -> None:
         """Free the rows that are committed and no longer in use."""
-        held = [view for view in self._views.values() if view.hold]
-        for view in sorted(held, key=lambda view: view.kind is Person):
-            if _is_held(view) and not self._in_use(view):
-                await self._free(view)
+        if held := [view for view in self._views.values() if view.hold]:
+            for view in sorted(held, key=lambda view: view.kind is Person):
+                if _is_held(view) and not self._in_use(view):
+                    await self._free(view)
 
     async def close(self) -> None:
         """Free every row as the owner leaves. A tool that outlasts it can then take none."""

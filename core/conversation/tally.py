@@ -48,11 +48,11 @@ class Tally:
     def count(self, events: Sequence[PlacedEvent], now: float) -> list[FigureRow]:
         """Call this once for each checkpoint, with its events."""
         self._remember()
-        counts = [
-            count
-            for number, _, event in events
-            for count in (*self._of_run((number, event.run), event), *self._of_request(event))
-        ]
+        counts: list[_Count] = []
+        for number, _, event in events:
+            counts += self._of_run((number, event.run), event)
+            if event.kind in ("request", "decision"):
+                counts += self._of_request(event)
         # A run that is cancelled or times out leaves no event. It is just no longer there.
         session = self._record.session
         current = (session.number, session.progress.number) if session.progress else None
@@ -62,7 +62,7 @@ class Tally:
             if run != current
         ]
         used = [event.data["tokens"] for _, _, event in events if event.data.get("tokens")]
-        for side, what in enumerate(("tokens_in", "tokens_out")):
+        for side, what in enumerate(("tokens_in", "tokens_out") if used else ()):
             if amount := sum(tokens[side] for tokens in used):
                 counts.append(_Count(now, what, amount=amount))
         self._requests = dict(self._record.requests)
@@ -94,8 +94,6 @@ class Tally:
 
     def _of_request(self, event: Event) -> Iterator[_Count]:
         data = event.data
-        if event.kind not in ("request", "decision"):
-            return
         request = self._requests.get(data.get("id", ""))
         if event.kind == "request":
             if data.get("kind") == "handoff":

@@ -39,8 +39,9 @@ _order = itertools.count()
 
 def ready(conversation: Conversation) -> bool:
     """Whether there is work that nothing is holding back."""
-    handler = any(progress.ready for progress in conversation.session.handlers)
-    return handler or _person_may_go_on(conversation) or bool(triggers.for_a_handler(conversation))
+    if conversation.session.handler_has_work or _person_may_go_on(conversation):
+        return True
+    return bool(conversation.record.triggers and triggers.for_a_handler(conversation))
 
 
 def _person_may_go_on(conversation: Conversation) -> bool:
@@ -130,9 +131,11 @@ def timers(conversation: Conversation) -> Iterator[Timer]:
     for run in session.unfinished:
         if run.wake_at is not None:
             yield run.wake_at, partial(_wake, conversation, run)
-        elif not session.has_work and run.question and people.is_muted(conversation, run):
+        elif session.has_work:
+            continue
+        elif run.question and people.is_muted(conversation, run):
             yield session.updated, partial(runs.end, conversation, run, "cancelled")
-        elif not session.has_work and set(all_waits(conversation.record, run)) <= {"answer"}:
+        elif all_waits(conversation.record, run) <= {"answer"}:
             # Every other wait has an end of its own.
             since = (run.question and run.idle_since) or session.updated
             expiry = since + conversation.policy.session_timeout

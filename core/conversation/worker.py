@@ -25,7 +25,7 @@ class Worker:
     @property
     def busy(self) -> bool:
         """Whether a run, or a tool that outlasted one, may still have something to log."""
-        return self.working or not all(task.done() for task in self._left_behind)
+        return self.working or not all(map(asyncio.Task.done, self._left_behind))
 
     def start(self, run: Run, turn: Coroutine[Any, Any, None]) -> None:
         self.run = run

@@ -18,6 +18,7 @@ class Briefing:
     def __init__(self, visit: Visit, mode: Mode, include_history: bool) -> None:
         self._visit = visit
         self._task = mode == "task"
+        self._node = history.node_of(visit.path)
         in_composite = "/" in visit.path and not visit.in_graph
         self._whole = mode == "chat" or include_history or in_composite
 
@@ -36,7 +37,7 @@ class Briefing:
         if event.run != self._visit.run.number:
             return False
         if self._task:
-            return history.node_of(event.path) == history.node_of(self._visit.path)
+            return history.node_of(event.path) == self._node
         return event.path == self._visit.path
 
     def _seen(self) -> list[Event]:
@@ -51,11 +52,10 @@ class Briefing:
         `refused` are the ids of files to leave out, besides those that the model refused before.
         """
         events, path, run = self._seen(), self._visit.path, self._visit.run
-        me = history.node_of(path)
-        refused = {*refused, *self._troublesome(events, me)}
+        refused = {*refused, *self._troublesome(events)}
         if limit is None:
             learnt = (e for e in reversed(events) if "budget" in e.data)
-            limits = (e.data["budget"] for e in learnt if history.node_of(e.path) == me)
+            limits = (e.data["budget"] for e in learnt if history.node_of(e.path) == self._node)
             limit = next(limits, budget.MAX_HISTORY_CHARS)
         shortened = bool(run.session.carried) and (self._whole or any(map(is_mark, events)))
 
@@ -71,14 +71,14 @@ class Briefing:
         view = f"{window}{left_out}"
         return (fitted(view)[0] if left_out else entries), view
 
-    def _troublesome(self, events: list[Event], me: str) -> Iterator[str]:
+    def _troublesome(self, events: list[Event]) -> Iterator[str]:
         """The ids of the files that this agent's model refused, and of those of failed runs.
 
         Some providers answer a file that they cannot read as though they were down.
         """
         failed = {e.run for e in self._visit.run.events if e.kind == "error"} if self._whole else ()
         for event in events:
-            if "refused" in event.data and history.node_of(event.path) == me:
+            if "refused" in event.data and history.node_of(event.path) == self._node:
                 yield from event.data["refused"]
             if event.run in failed:
                 yield from (file.id for file in (*event.attachments, *history.files_in(event)))

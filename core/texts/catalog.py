@@ -126,7 +126,7 @@ class Texts(Mapping[str, str]):
 
     def offer(self, tag: str) -> str:
         """The offered language for a platform's tag, such as `es` for `es-MX`, or nothing."""
-        tag = as_tag(tag)
+        tag = tag if tag in self.offered else as_tag(tag)
         while tag and tag not in self.offered:
             tag = tag.rpartition("-")[0]
         return tag
