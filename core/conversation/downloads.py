@@ -25,6 +25,7 @@ from core.errors import FileForbidden, FileTooBig, ModelError, SendError, SendLa
 from core.files import PART_BYTES, read_parts
 from core.inputs import Message, RemoteFile, StaffReply
 from core.quoting import sent_words
+from core.run import Waiting
 from core.session import Pending
 from core.store import FilePart
 from core.values import escape
@@ -188,6 +189,8 @@ async def _fetch(conversation: Conversation, download: Download) -> None:
         async with services.downloading, asyncio.timeout(ATTEMPT_SECONDS):
             attachment = await _store(conversation, download, file)
         heard = await hearing.transcribe(conversation, attachment) if to_hear else ""
+    except Waiting:
+        return  # The owner is leaving, and the next one fetches it again.
     except Refused as refusal:
         _refuse(conversation, download, file, str(refusal))
     except FileTooBig:

@@ -45,7 +45,7 @@ class Journal:
         self._texts = services.setup.texts
         parsed = services.recent.take(id, claim.record)
         self.is_recent = parsed is not None
-        """This server was the last to write it, and so the bot has not changed since."""
+        """This server left it parsed, so the bot has not changed since."""
         self.record = parsed.record if parsed else read_record(claim.record)
         self.events = parsed.events if parsed else read_pages(claim.events)
         self._event_chars = sum(map(len, claim.events))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from core.frames import Call
+from core.model import ToolSpec
 from core.nodes.calls import GO_ON, decline, give_up, perform, put_off
 from core.nodes.tool import CallNode
 from core.nodes.visit import Visit
@@ -24,11 +25,15 @@ async def find_listed(visit: Visit, toolset: Toolset | None, call: Call) -> Tool
     try:
         tools = await visit.run.setup.toolsets.use(toolset).tools(fresh=True) if toolset else ()
     except ToolUnavailable:
-        put_off(visit, call)
-        return None
+        if "returned" not in call:
+            put_off(visit, call)
+            return None
+        tools = ()
     by_name = {tool.own_name if "own_name" in call else tool.name: tool for tool in tools}
     if tool := by_name.get(call.get("own_name", call["name"])):
         call["own_name"] = tool.own_name
+    elif "returned" in call:  # Only its callbacks are left to run, and a name will do for them.
+        tool = Tool(ToolSpec(call["name"], "", {}), require_confirmation=False)
     else:
         give_up(visit, call, "The tool is no longer offered.")
     return tool

@@ -74,7 +74,8 @@ async def succeed(
     call["returned"] = output
     _tidy(visit, call)
     conclude(visit, call, ctx)
-    await visit.run.host.save()  # A crash in the callback then leaves no doubt about the tool.
+    if not visit.run.over:  # or nothing will resume it
+        await visit.run.host.save()  # A crash in the callback then leaves no doubt about the tool.
     return await review(visit, tool, call, hooks)
 
 

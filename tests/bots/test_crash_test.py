@@ -1,11 +1,12 @@
 """`crash_test` passes a sound bot, and names what an unsound one repeats or loses."""
 
 import asyncio
+import gc
 import itertools
 
 import pytest
 
-from bots import Agent, ConfigError, Event, FunctionNode, FunctionTool, Retry
+from bots import Agent, Attachment, Bot, ConfigError, Event, FunctionNode, FunctionTool, Retry
 from bots.testing import ScriptedModel, call, crash_test, outage
 from tests.core.parts import flow, of_kind, paying
 
@@ -156,3 +157,13 @@ async def test_a_failure_that_is_no_exception_still_says_where_the_crash_was():
 
     with pytest.raises(pytest.fail.Exception, match=r"twice\.\nKilled .* in action 1"):
         await crash_test(FunctionNode(mail), scenario, effects=sent)
+
+
+async def test_a_crash_while_a_file_is_stored_leaves_no_stray_error(caplog):
+    async def send_a_file(chat):
+        assert await chat.say("go", attachments=[Attachment(name="a.txt", data=b"abc")]) == ["Done"]
+
+    bot = Bot(Agent(name="a"), accepts=["text/plain"])
+    assert await crash_test(bot, send_a_file, model=ScriptedModel(a=lambda _: "Done"))
+    gc.collect()
+    assert "never retrieved" not in caplog.text

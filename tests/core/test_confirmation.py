@@ -218,3 +218,21 @@ async def test_a_tool_that_ends_during_a_shutdown_leaves_its_callback_to_the_nex
         asyncio.get_running_loop().call_later(0.02, gate.opened.set)
         await chat.restart()
     assert (steps, chat.messages) == (["tool", "callback on paid"], ["Done."])
+
+
+async def test_a_tool_that_outlasts_a_cancel_and_ends_during_a_shutdown_is_recorded():
+    gate = Gate()
+
+    async def pay():
+        await gate.wait()
+        return "paid"
+
+    bot = Agent(name="a", tools=[pay], after_tool_callback=lambda tool, args, ctx, got: got.upper())
+    async with Chat(bot, model=ScriptedModel(call("pay"))) as chat:
+        await chat.say("go", wait=False)
+        await gate.reached.wait()
+        await chat.say("/cancel", wait=False)
+        await until(lambda: chat.messages)
+        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
+        await chat.restart()
+    assert [event.data["response"] for event in of_kind(chat, "tool")] == [{"output": "PAID"}]

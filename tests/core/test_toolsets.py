@@ -1,9 +1,13 @@
 """Tools that are listed at run time, and may change or be out of reach."""
 
+import asyncio
+
+import pytest
+
 from bots import Agent, FunctionTool
 from bots.testing import Chat, ScriptedModel, call
 from core.toolsets import OutcomeUnknown, ToolRefused, Toolset, ToolUnavailable
-from tests.core.parts import responses
+from tests.core.parts import Gate, responses
 
 
 class Shop(Toolset):
@@ -82,3 +86,26 @@ async def test_only_staff_repeat_a_call_whose_answer_was_lost():
         assert len(shop.troubles) == 1
         await chat.press(chat.cards[-1].buttons[0])
     assert (shop.error(), chat.messages[-1]) == ("Sold out.", "Over.")
+
+
+@pytest.mark.parametrize("change", [{"up": False}, {"known": []}])
+async def test_a_result_that_awaits_its_callback_outlasts_its_toolset(change):
+    shop, gate = Shop(), Gate()
+
+    async def sell():
+        await gate.wait()
+        return "sold"
+
+    def review(tool, args, tool_context, tool_response):
+        return f"{tool.name}: {tool_response}"
+
+    shop.known = [FunctionTool(sell)]
+    bot = Agent(name="a", tools=[shop], after_tool_callback=review)
+    async with Chat(bot, model=shop.model) as chat:
+        await chat.say("go", wait=False)
+        await gate.reached.wait()
+        vars(shop).update(change)
+        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
+        await chat.restart()
+    assert responses(shop.model.requests[-1]) == [{"output": "sell: sold"}]
+    assert chat.messages == ["Over."]
