@@ -46,6 +46,4 @@ class Conversation:
         return self._kinds[request.kind]
 
     def open_requests(self) -> list[tuple[RequestKind, Request]]:
-        if not self.record.requests:
-            return []
-        return [(self._kinds[request.kind], request) for request in self.record.open_requests()]
+        return [(self.kind_of(request), request) for request in self.record.open_requests()]

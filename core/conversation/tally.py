@@ -62,7 +62,7 @@ class Tally:
             if run != current
         ]
         used = [event.data["tokens"] for _, _, event in events if event.data.get("tokens")]
-        for side, what in enumerate(("tokens_in", "tokens_out") if used else ()):
+        for side, what in enumerate(("tokens_in", "tokens_out")):
             if amount := sum(tokens[side] for tokens in used):
                 counts.append(_Count(now, what, amount=amount))
         self._requests = dict(self._record.requests)

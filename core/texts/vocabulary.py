@@ -21,7 +21,6 @@ _EDGE = rf"(?:\b|(?<=[{UNSPACED}])|(?=[{UNSPACED}]))"
 _NEVER = "(?!)"
 _ONLY_OWN = ("and", "unclear_number")
 _ADDRESS = re.compile(r"(?<!\S)\S*[@/]\S*")
-_WORD = re.compile(rf"(?:{SPACED}|')+")
 _LOOKED_AT = 400
 # These do without \b, which is slow to compile, since they may be the first that a bot needs.
 _INTRODUCTION = r"(?<!\w)%own_name% (?:(?-i:[^\W\da-z]\w+ [^\W\da-z]\w)|\D{5,40}\d[\d ().-]{6})"
@@ -155,7 +154,7 @@ def details_in(text: str) -> str:
 def _wording(text: str) -> tuple[str, list[str]]:
     """The start of a text without its addresses, and the words in that."""
     text = _ADDRESS.sub(" ", unicodedata.normalize("NFC", text[:_LOOKED_AT])).replace("’", "'")
-    return text, _WORD.findall(text)
+    return text, re.findall(rf"(?:{SPACED}|')+", text)
 
 
 def is_unspaced(word: str) -> bool:
