@@ -4,6 +4,7 @@ import asyncio
 
 from bots import Event, FunctionNode, FunctionTool, Workflow
 from bots.testing import Chat, ScriptedModel
+from tests.waiting import until
 
 
 def flow(*edges, **options):
@@ -58,6 +59,14 @@ class Gate:
     async def wait(self):
         self.reached.set()
         await self.opened.wait()
+
+    async def open_during_restart(self, chat):
+        """Restart, and let the node through once the old server is waiting for it."""
+        [owner] = chat._runtime._loaded.values()
+        restarting = asyncio.create_task(chat.restart())
+        await until(lambda: owner._journal._saves_ended)
+        self.opened.set()
+        await restarting
 
 
 async def talk(bot, *messages, model=None, **settings):

@@ -195,8 +195,7 @@ async def test_a_tool_that_ends_during_a_shutdown_keeps_its_result_and_its_effec
     async with Chat(bot) as chat:
         await chat.say("go", wait=False)
         await gate.reached.wait()
-        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
-        await chat.restart()
+        await gate.open_during_restart(chat)
     assert (runs, output(chat)) == ([1], "over")
 
 
@@ -215,8 +214,7 @@ async def test_a_tool_that_ends_during_a_shutdown_leaves_its_callback_to_the_nex
     async with Chat(bot, model=ScriptedModel(call("pay"), "Done.")) as chat:
         await chat.say("go", wait=False)
         await gate.reached.wait()
-        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
-        await chat.restart()
+        await gate.open_during_restart(chat)
     assert (steps, chat.messages) == (["tool", "callback on paid"], ["Done."])
 
 
@@ -233,6 +231,5 @@ async def test_a_tool_that_outlasts_a_cancel_and_ends_during_a_shutdown_is_recor
         await gate.reached.wait()
         await chat.say("/cancel", wait=False)
         await until(lambda: chat.messages)
-        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
-        await chat.restart()
+        await gate.open_during_restart(chat)
     assert [event.data["response"] for event in of_kind(chat, "tool")] == [{"output": "PAID"}]

@@ -1,7 +1,5 @@
 """Tools that are listed at run time, and may change or be out of reach."""
 
-import asyncio
-
 import pytest
 
 from bots import Agent, FunctionTool
@@ -105,7 +103,6 @@ async def test_a_result_that_awaits_its_callback_outlasts_its_toolset(change):
         await chat.say("go", wait=False)
         await gate.reached.wait()
         vars(shop).update(change)
-        asyncio.get_running_loop().call_later(0.02, gate.opened.set)
-        await chat.restart()
+        await gate.open_during_restart(chat)
     assert responses(shop.model.requests[-1]) == [{"output": "sell: sold"}]
     assert chat.messages == ["Over."]
