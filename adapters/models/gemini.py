@@ -17,6 +17,7 @@ from google.auth.credentials import Credentials
 from google.genai import errors, types
 from pydantic import BaseModel, ValidationError
 
+from adapters.models.gemini_schemas import Aliases, with_lone_references
 from adapters.models.refusals import Refusal
 from adapters.models.remote import (
     BLANK,
@@ -88,6 +89,11 @@ class Gemini(RemoteModel[genai.Client]):
         await self.client.aio.models.get(model=self.model)
 
     async def _generate(self, request: ModelRequest) -> ModelReply:
+        aliases = Aliases(request.tools)
+        return aliases.undo(await self._conceding(aliases.apply(request)))
+
+    async def _conceding(self, request: ModelRequest) -> ModelReply:
+        """Ask, and ask again without the response schema if that may be what was refused."""
         config = _config(request, enforce_schema=request.agent not in self._schemaless)
         try:
             return await self._continue(request, config)
@@ -181,7 +187,7 @@ def _config(request: ModelRequest, *, enforce_schema: bool = True) -> types.Gene
         instruction = instruction_with_schema(request)
     elif request.output_schema:
         config.response_mime_type = "application/json"
-        config.response_json_schema = request.output_schema
+        config.response_json_schema = with_lone_references(request.output_schema)
     if instruction:
         config.system_instruction = types.Content(parts=[types.Part(text=instruction)])
     return config

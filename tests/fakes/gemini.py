@@ -193,6 +193,7 @@ def read(body):
     config = body.get("generationConfig", {})
     if "responseJsonSchema" in config and config.get("responseMimeType") != "application/json":
         raise Refusal("A response schema needs the response mime type application/json.")
+    check_references(config.get("responseJsonSchema"))
     tools = [
         read_tool(item) for tool in body.get("tools", ()) for item in tool["functionDeclarations"]
     ]
@@ -206,6 +207,15 @@ def read(body):
     )
 
 
+def check_references(schema):
+    if isinstance(schema, dict):
+        if isinstance(schema.get("$ref"), str) and not all(key[0] == "$" for key in schema):
+            raise Refusal("In a response schema, $ref allows only siblings that start with $.")
+        schema = list(schema.values())
+    for part in schema if isinstance(schema, list) else ():
+        check_references(part)
+
+
 def read_tool(declaration):
     if not re.fullmatch(r"[A-Za-z_][\w.:-]{0,127}", declaration["name"], re.ASCII):
         raise Refusal("Invalid function name.")
@@ -214,6 +224,9 @@ def read_tool(declaration):
     schema = declaration.get("parametersJsonSchema") or declaration.get("parameters") or {}
     if schema and schema.get("type", "").lower() != "object":
         raise Refusal("A function's parameters must be an object.")
+    for name in schema.get("properties", ()):
+        if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name, re.ASCII):
+            raise Refusal("Invalid parameter name.")
     return ToolSpec(declaration["name"], declaration.get("description", ""), schema)
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 import aiohttp
 import pytest
 from google.oauth2.credentials import Credentials
+from pydantic import BaseModel, Field
 
 from adapters.models.gemini import PLACEHOLDER_SIGNATURE, Gemini
 from adapters.models.remote import BadCredentials
 from core.errors import ConfigError, ModelBlocked, ModelError, ModelMalformed
-from core.model import HistoryEntry, ToolCall, ToolResult
+from core.model import HistoryEntry, ToolCall, ToolResult, ToolSpec
 from tests.adapters.models.talk import ADD, LOOK_UP, Identity, Talk, ask
 from tests.fakes.gemini import Verbatim, decode
 
@@ -149,6 +150,41 @@ async def test_a_signature_that_would_be_refused_gives_way(gemini, connect, chan
     await talk.answer({"output": 1})
     assert await talk.answer({"output": 2}) == "Done."
     assert [signature == PLACEHOLDER_SIGNATURE for signature in signatures(gemini)] == [True, False]
+
+
+@pytest.mark.parametrize("signed", [True, False])
+async def test_a_parameter_that_gemini_refuses_goes_by_another_name(gemini, connect, signed):
+    names = ["page_size", "page-size", "$filter", "2fa", "größe", "x" * 65]
+    schema = {"type": "object", "properties": {name: {} for name in names}, "required": names}
+
+    def fill_in(request):
+        shown = request.tools[0].parameters
+        assert shown["required"] == list(shown["properties"])
+        return ToolCall("search", {name: at for at, name in enumerate(shown["required"])})
+
+    gemini.brain = fill_in
+    talk = Talk(connect(gemini), ask(tools=[ToolSpec("search", "Search.", schema)]))
+    assert await talk.say("Hi") == {name: at for at, name in enumerate(names)}
+    if not signed:
+        talk.history[1] = replace(talk.history[1], raw=None)
+    await talk.answer({"output": 1})
+    request = gemini.requests[-1].request
+    assert request.history[1].calls == [fill_in(request)]
+    assert request.history[1].calls[0].args["page_size"] == 0
+    assert (signatures(gemini) != [PLACEHOLDER_SIGNATURE]) == signed
+
+
+async def test_a_described_reference_does_not_cost_the_response_schema(gemini, connect):
+    class Visit(BaseModel):
+        who: Identity = Field(description="The patient.")
+
+    gemini.script.append("{}")
+    await connect(gemini).generate(ask(output_schema=Visit.model_json_schema()))
+    assert not gemini.refusals
+    assert gemini.requests[-1].request.output_schema["properties"]["who"] == {
+        "anyOf": [{"$ref": "#/$defs/Identity"}],
+        "description": "The patient.",
+    }
 
 
 @pytest.mark.filterwarnings("ignore:NEW_REASON is not a valid")
