@@ -10,7 +10,7 @@ from telegram import Bot, User
 from telegram.constants import ChatAction, ChatMemberStatus
 
 from adapters.telegram import cards, checks, sending, watching
-from adapters.telegram.api import Api, attempt
+from adapters.telegram.api import Api, Moved, attempt
 from adapters.telegram.chats import NAME, Chats, is_private, quoting, topic_of
 from adapters.telegram.listings import Listings, ShowQueue
 from adapters.telegram.mentions import Mentions
@@ -213,9 +213,13 @@ class TelegramChannel(LiveChannel):
         await self._listings.show(address.user, queue)
 
     async def in_chat(self, user: str, chat: str) -> bool:
-        chat = self._chats.current_id(Place(NAME, chat))
+        current = self._chats.current_id(Place(NAME, chat))
         try:
-            member = await attempt(self._bot.get_chat_member(chat, int(user)))
+            try:
+                member = await attempt(self._bot.get_chat_member(current, int(user)))
+            except Moved as moved:  # The notice of it may have gone to another replica.
+                self._chats.moved[chat] = moved.chat
+                member = await attempt(self._bot.get_chat_member(moved.chat, int(user)))
         except (SendLater, SendUnknown):
             raise
         except SendError:

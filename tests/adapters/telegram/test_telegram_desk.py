@@ -36,6 +36,12 @@ async def test_only_a_groups_members_are_in_it(telegram, channel):
     assert [await channel.in_chat(user, "-100") for user in "12"] == [True, False]
 
 
+async def test_members_are_found_in_a_group_that_has_moved_unseen(telegram, channel):
+    telegram.migrated[-100] = -1009
+    telegram.members[-1009].add(1)
+    assert [await channel.in_chat(user, "-100") for user in "12"] == [True, False]
+
+
 @pytest.mark.parametrize("stopping", [False, True])
 async def test_a_listing_turns_and_then_forgets_its_cards(
     telegram, channel, host, monkeypatch, stopping
