@@ -150,6 +150,8 @@ class Visit:
         if state := fields.get("state"):
             self.run.host.change_state(state)
             fields["state"] = {k: v for k, v in state.items() if not k.startswith(TEMP)} or None
+            if all(value is None for value in fields.values()):
+                return  # temporary keys are never logged
         self.run.host.log(self.run, self.event(**fields))
 
     async def hold_shared(self, ctx: Context, expected: Collection[str] = ()) -> set[str]:
