@@ -148,10 +148,10 @@ class SqliteStore(SqlStore):
             await self._prepare(version, scripts)
 
     async def _prepare(self, version: int, scripts: Sequence[str]) -> None:
-        # A commit changes a few bytes in each of a dozen pages, so small pages make it quicker.
+        # Records and events come in rows of a kilobyte or two, which leave gaps in smaller pages.
         await self._db.executescript(
-            "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
-            "PRAGMA wal_autocheckpoint = 2000; PRAGMA secure_delete = ON;"
+            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+            "PRAGMA secure_delete = ON;"
         )
         if version == 0 and self._path:
             self._path.chmod(0o600)
@@ -246,7 +246,7 @@ class SqliteStore(SqlStore):
                 raise await self._rolled_back(error) from error
             for conversation, epoch in released(valid):
                 await self.release(conversation, epoch)
-            if any(isinstance(write, Checkpoint) and write.erase_through for write in valid):
+            if any(isinstance(w, Checkpoint) and (w.erase_through or w.purge) for w in valid):
                 await self._scrub()
         return outcomes
 

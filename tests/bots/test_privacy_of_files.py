@@ -101,6 +101,8 @@ async def test_a_session_in_use_loses_the_files_of_its_old_runs(database):
         await chat.advance(20 * DAY)
         await chat.say(attachments=[recent := scan(b"Sancho", 10)])
         await chat.advance(11 * DAY)
+        if "://" not in database:
+            assert [mark for mark in (b"Quixote", b"Sancho") if mark in on_disk()] == [b"Sancho"]
     data = await recent.read()
     assert contents(await exported(database)) == [data, b"Stamped" + data]
 

@@ -42,3 +42,9 @@ SELECT shared.id, body FROM json_each($1) CROSS JOIN shared ON shared.id = value
 -- Deleting a row can move its neighbours, and `secure_delete` misses the copies that a move leaves.
 UPDATE files SET data = zeroblob(length(data)) WHERE conversation = $1 AND session <= $2;
 DELETE FROM files WHERE conversation = $1 AND session <= $2;
+
+-- name: purge_files
+-- Overwritten first, for the same reason.
+UPDATE files SET data = zeroblob(length(data))
+WHERE conversation = $1 AND session = $2 AND position < $3;
+DELETE FROM files WHERE conversation = $1 AND session = $2 AND position < $3;
