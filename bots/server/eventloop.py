@@ -14,8 +14,11 @@ EXIT_SECONDS = 3
 
 
 def collect_garbage_rarely() -> None:
-    """By default Python collects about once a turn, and all through the imports at start-up."""
-    gc.set_threshold(10_000)
+    """A turn leaves no cycles, so collecting mostly walks objects that are about to go anyway.
+
+    By default Python does so about once a turn, and all through the imports at start-up.
+    """
+    gc.set_threshold(50_000)
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
