@@ -16,9 +16,7 @@ from core.model_files import WRONG_TYPE, label
 MAX_BYTES_AT_ONCE = 32_000_000
 """For all of one model's calls. An SDK holds several copies of each byte while it sends them."""
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]
-_UNMARKED = ["utf_16_le", "utf_16_be"]
-"""Almost any bytes pass for these, so they are tried only on a file with zero bytes inside it."""
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
 
 
 class FileReader:
@@ -84,11 +82,8 @@ class FileReader:
 def _as_text(file: Attachment, data: bytes) -> str:
     import charset_normalizer
 
-    if b"\0" in data.rstrip(b"\0"):  # UTF-16 is often valid UTF-8 too, so that proves nothing.
-        text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS + _UNMARKED).best()
-    else:
-        readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS)
-        text = max(readings, key=lambda one: "utf_8" in one.could_be_from_charset, default=None)
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS)
+    text = max(readings, key=lambda one: "utf_8" in one.could_be_from_charset, default=None)
     return f"{label(file)}\n{quoted(str(text))}" if text else label(file, "it is not readable text")
 
 
