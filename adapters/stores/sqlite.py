@@ -246,9 +246,15 @@ class SqliteStore(SqlStore):
                 raise await self._rolled_back(error) from error
             for conversation, epoch in released(valid):
                 await self.release(conversation, epoch)
-            if any(isinstance(w, Checkpoint) and (w.erase_through or w.purge) for w in valid):
+            checkpoints = (write for write in valid if isinstance(write, Checkpoint))
+            if any(one.erase_through or one.purge or one.dropped_files for one in checkpoints):
                 await self._scrub()
         return outcomes
+
+    async def drop_file(self, conversation: str, id: str) -> None:
+        """Here that is two statements, which only a batch can run."""
+        await self._fetch("write", to_json([("drop_file", conversation, id)]).decode())
+        self._scrub_due = True
 
     async def _save_parts(self, parts: Sequence[Sequence[Any]]) -> None:
         """JSON holds no bytes, so these commit ahead of the batch, which refers to them.

@@ -157,3 +157,11 @@ async def test_an_upload_that_a_crash_left_without_its_message_is_removed(databa
         for left in (3, 2):  # the first time, its message might be on its way
             await chat.advance(2 * 3600)
             assert await stored(database, request) == left
+
+
+async def test_a_file_leaves_no_trace_when_its_sender_refuses_consent():
+    async with office("bots.db", consent=True) as chat:
+        await chat.say(attachments=[scan(b"Quixote", 500)])
+        assert b"Quixote" in on_disk()
+        await chat.press("No, thanks")
+        assert b"Quixote" not in on_disk()

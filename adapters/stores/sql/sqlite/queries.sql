@@ -44,7 +44,11 @@ UPDATE files SET data = zeroblob(length(data)) WHERE conversation = $1 AND sessi
 DELETE FROM files WHERE conversation = $1 AND session <= $2;
 
 -- name: purge_files
--- Overwritten first, for the same reason.
+-- This and the next overwrite first, for the same reason.
 UPDATE files SET data = zeroblob(length(data))
 WHERE conversation = $1 AND session = $2 AND position < $3;
 DELETE FROM files WHERE conversation = $1 AND session = $2 AND position < $3;
+
+-- name: drop_file
+UPDATE files SET data = zeroblob(length(data)) WHERE conversation = $1 AND id = $2;
+DELETE FROM files WHERE conversation = $1 AND id = $2;
