@@ -16,7 +16,7 @@ from core.model_files import WRONG_TYPE, label
 MAX_BYTES_AT_ONCE = 32_000_000
 """For all of one model's calls. An SDK holds several copies of each byte while it sends them."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]
 
 
 class FileReader:

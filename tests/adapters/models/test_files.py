@@ -159,15 +159,12 @@ async def test_a_text_file_is_quoted_and_other_types_are_named(openai, chat_on, 
     assert isinstance(openai.requests[0].body["messages"][0]["content"], str)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-async def test_a_tools_export_in_utf_16_needs_no_byte_order_mark(openai, chat_on, encoding):
-    def export():
-        return Attachment(data="имя;город\r\nИван Петров;Москва\r\n".encode(encoding), name="a.csv")
-
-    openai.script += [ToolCall("export"), "Yes."]
-    async with chat_on(openai, Agent(name="clerk", tools=[export])) as chat:
-        await chat.say("Hi")
-    assert "\n> имя;город\n> Иван Петров;Москва" in told(openai)
+async def test_a_short_table_from_excel_is_not_taken_for_utf_16(openai, chat_on):
+    prices = Attachment(data="id,price\r\n1,£5\r\n2,£7\r\n".encode("cp1252"), name="a.csv")
+    openai.script.append("Yes.")
+    async with chat_on(openai) as chat:
+        await chat.say(attachments=[prices])
+    assert "\n> id,price\n> 1,£5\n> 2,£7" in told(openai)
 
 
 async def test_a_file_that_is_gone_becomes_a_note(openai, chat_on):
