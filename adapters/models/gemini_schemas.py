@@ -37,7 +37,11 @@ class Aliases:
     def _tool(self, tool: ToolSpec) -> ToolSpec:
         if not (names := self._by_tool.get(tool.name)):
             return tool
-        schema = {**tool.parameters, "properties": _renamed(tool.parameters["properties"], names)}
+        properties = {
+            name: _described(part, name) if name in names else part
+            for name, part in tool.parameters["properties"].items()
+        }
+        schema = {**tool.parameters, "properties": _renamed(properties, names)}
         if "required" in schema:
             schema["required"] = [names.get(name, name) for name in schema["required"]]
         return replace(tool, parameters=schema)
@@ -53,6 +57,13 @@ def _aliases(names: Collection[str]) -> Names:
             alias = f"{stem}_{number}"
         aliases[name] = alias
     return aliases
+
+
+def _described(schema: Any, name: str) -> Any:
+    """The alias of a name in another script says nothing, so the model is told the real one."""
+    if not isinstance(schema, dict):
+        return schema
+    return {**schema, "description": f"({name}) {schema.get('description', '')}".strip()}
 
 
 def _renamed(values: Mapping[str, Any], names: Names) -> dict[str, Any]:

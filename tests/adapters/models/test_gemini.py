@@ -160,6 +160,7 @@ async def test_a_parameter_that_gemini_refuses_goes_by_another_name(gemini, conn
     def fill_in(request):
         shown = request.tools[0].parameters
         assert shown["required"] == list(shown["properties"])
+        assert shown["properties"]["gr__e"] == {"description": "(größe)"}
         return ToolCall("search", {name: at for at, name in enumerate(shown["required"])})
 
     gemini.brain = fill_in
